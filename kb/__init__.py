@@ -1,0 +1,1 @@
+"""Facts and entities: reading, storing, reviewing and exporting them."""

@@ -1,0 +1,148 @@
+"""The tables and views of kb.sqlite. docs/database.md describes them for users."""
+
+from sqlalchemy import Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+
+SCHEMA_VERSION = 1
+APPLICATION_ID = 0x49524D49
+
+metadata = MetaData()
+
+
+def _triple(primary_key: bool = True) -> list[Column]:
+    return [Column(name, Text, primary_key=primary_key, nullable=False) for name in ("head_id", "relation", "tail_id")]
+
+
+# Values are JSON. Keys: schema_version, digest, settings, summary, model.
+run = Table("run", metadata, Column("key", Text, primary_key=True), Column("value", Text))
+
+entities = Table(
+    "entities",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("type", Text),
+    Column("given", Boolean, nullable=False),
+    Index("entities_by_name", "name"),
+    sqlite_with_rowid=False,
+)
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("entity_id", Text, primary_key=True),
+    Column("alias", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+relations = Table(
+    "relations",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("signature", Text),
+    Column("inverse", Text),  # its own name if the relation is symmetric
+    Column("one_valued", Boolean),
+    Column("given", Integer),
+    Column("matched", Integer),
+    Column("pos", Integer),
+    Column("neg", Integer),
+    Column("raw", Integer),
+    Column("feedback", Integer),
+    Column("threshold", Float),
+    Column("supported", Boolean),
+)
+
+patterns = Table("patterns", metadata, Column("relation", Text), Column("pattern", Text), Column("weight", Float))
+
+given_facts = Table("given_facts", metadata, *_triple(), Index("given_by_tail", "tail_id"), sqlite_with_rowid=False)
+
+feedback_facts = Table("feedback_facts", metadata, *_triple(), Column("score", Float), sqlite_with_rowid=False)
+
+# Every fact that the extractor found, the doubtful and the already given too. Ids run from best to worst.
+found_facts = Table(
+    "found_facts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    *_triple(primary_key=False),
+    Column("score", Float, nullable=False),
+    Column("accepted", Boolean, nullable=False),
+    Column("given", Boolean, nullable=False),  # it, its mirror or its inverse is a given fact
+    Column("sentence_id", Integer, nullable=False),
+    Column("reason", Text),
+    Index("found_by_head", "head_id", "relation", "tail_id", unique=True),
+    Index("found_by_tail", "tail_id"),
+)
+
+sentences = Table(
+    "sentences",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("document", Text, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("sentences_by_document", "document"),
+)
+
+# Offsets count characters from the start of the document.
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("fact_id", Integer, primary_key=True),
+    Column("sentence_id", Integer, primary_key=True),
+    *(Column(name, Integer, nullable=False) for name in ("head_start", "head_end", "tail_start", "tail_end")),
+    Column("score", Float, nullable=False),
+    Index("mentions_by_sentence", "sentence_id"),
+    sqlite_with_rowid=False,
+)
+
+skipped = Table("skipped", metadata, Column("source", Text), Column("cause", Text))
+
+# The user's data: no run writes here. A row holds all that the views show, so it outlives its sentence.
+decisions = Table(
+    "decisions",
+    metadata,
+    *_triple(),
+    Column("verdict", Text, nullable=False),  # accept or reject
+    Column("head", Text, nullable=False),
+    Column("tail", Text, nullable=False),
+    Column("score", Float),
+    Column("sentence", Text),
+    Column("document", Text),
+    Column("origin", Text),  # queue, sample, search or import
+    Column("decided_at", Text),
+    sqlite_with_rowid=False,
+)
+
+
+def _holds(table: str, condition: str = "1") -> str:
+    """SQL that is true if `table` has the fact `f`, its mirror or its inverse."""
+    return f"""(EXISTS (SELECT 1 FROM {table} x
+            WHERE x.head_id = f.head_id AND x.relation = f.relation AND x.tail_id = f.tail_id AND {condition})
+        OR EXISTS (SELECT 1 FROM relations r JOIN {table} x ON x.relation = r.inverse
+            WHERE r.name = f.relation AND x.head_id = f.tail_id AND x.tail_id = f.head_id AND {condition}))"""
+
+
+DECIDED = _holds("decisions")
+REJECTED = _holds("decisions", "x.verdict = 'reject'")
+_FACT = "f.head_id AS head_id, h.name AS head, f.relation AS relation, f.tail_id AS tail_id, t.name AS tail"
+_NAMES = "JOIN entities h ON h.id = f.head_id JOIN entities t ON t.id = f.tail_id"
+_GIVEN = f"SELECT {_FACT}, 'given' AS source, 1.0 AS score FROM given_facts f {_NAMES} WHERE NOT {REJECTED}"
+
+VIEWS = {
+    "expanded_kb": f"""{_GIVEN}
+        UNION ALL SELECT {_FACT}, 'feedback', f.score FROM feedback_facts f {_NAMES} WHERE NOT {REJECTED}""",
+    "new_facts": f"""
+        SELECT {_FACT}, f.score AS score, s.text AS sentence, s.document AS document, f.reason AS reason,
+            'extractor' AS source
+        FROM found_facts f {_NAMES} JOIN sentences s ON s.id = f.sentence_id
+        WHERE f.accepted AND NOT f.given AND NOT {DECIDED}
+        UNION ALL SELECT head_id, head, relation, tail_id, tail, 1.0, sentence, document, NULL, 'review'
+        FROM decisions f WHERE verdict = 'accept' AND NOT {_holds("given_facts")} AND NOT {REJECTED}
+        ORDER BY score DESC""",
+    "all_facts": f"""{_GIVEN}
+        UNION ALL SELECT head_id, head, relation, tail_id, tail, source, score FROM new_facts""",
+    "evidence": f"""
+        SELECT {_FACT}, s.document AS document, s.text AS sentence, s.start AS sentence_start,
+            m.head_start, m.head_end, m.tail_start, m.tail_end, m.score AS score
+        FROM found_facts f {_NAMES} JOIN mentions m ON m.fact_id = f.id JOIN sentences s ON s.id = m.sentence_id
+        WHERE f.accepted OR f.given OR {DECIDED}""",
+}

@@ -1,0 +1,116 @@
+"""Open kb.sqlite, and replace a run's results in it in one transaction.
+
+The file is changed in place and never swapped, so open readers, the user's own tables and the review
+decisions are untouched, and a crash leaves the last complete run.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, NullPool, create_engine, delete, insert, select
+from sqlalchemy.exc import DBAPIError
+
+from kb import schema
+from kb.errors import IrmieError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DATABASE = "kb.sqlite"
+_BATCH = 100_000
+_BUSY_SECONDS = 60
+
+
+@contextmanager
+def _transaction(path: Path, write: bool) -> Iterator[Connection]:
+    engine = create_engine(
+        "sqlite://",
+        creator=lambda: sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None),
+        poolclass=NullPool,
+    )
+    try:
+        with engine.begin() as connection:
+            if write:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                connection.exec_driver_sql("PRAGMA cache_size = -131072")
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+    except DBAPIError as error:
+        remedy = "Check that it is irmie's database, that the disk has room and that no program is writing to it."
+        raise IrmieError(str(error.orig), remedy, path) from error
+
+
+def _has_results(connection: Connection, path: Path) -> bool:
+    """Tell a database that irmie wrote from one it can move into, and refuse any other."""
+    if connection.exec_driver_sql("PRAGMA application_id").scalar() != schema.APPLICATION_ID:
+        names = set(connection.exec_driver_sql("SELECT lower(name) FROM sqlite_master").scalars())
+        if clashes := sorted(names & {*schema.metadata.tables, *schema.VIEWS}):
+            cause = f"irmie did not write this database, and would overwrite its table {clashes[0]}"
+            raise IrmieError(cause, "Choose another --workdir.", path)
+        return False
+    version = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
+    if version > schema.SCHEMA_VERSION:
+        raise IrmieError(f"its schema version, {version}, is newer than this irmie's", "Upgrade irmie.", path)
+    return True
+
+
+@contextmanager
+def connect(path: Path, write: bool = False) -> Iterator[Connection]:
+    """One transaction on the database of a finished run."""
+    if path.is_file():
+        with _transaction(path, write) as connection:
+            if _has_results(connection, path):
+                yield connection
+                return
+    raise IrmieError("no run has finished here", "Run FullIRMIE or LearnFromSeeds with this --workdir first.", path)
+
+
+def read_run(path: Path) -> dict[str, Any]:
+    """The `run` table, or nothing if no run has finished."""
+    if not path.is_file():
+        return {}
+    with _transaction(path, write=False) as connection:
+        rows = connection.execute(select(schema.run)).all() if _has_results(connection, path) else []
+    return {key: json.loads(value) for key, value in rows}
+
+
+def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
+    """Replace every table but `decisions`. A table may come in several parts."""
+    with _transaction(path, write=True) as connection:
+        if not _has_results(connection, path):
+            _create(connection)
+        replaced = [table for table in schema.metadata.sorted_tables if table is not schema.decisions]
+        # Building an index once, from sorted keys, is several times faster than keeping it up row by row.
+        indexes = sorted((index for table in replaced for index in table.indexes), key=lambda index: str(index.name))
+        for index in indexes:
+            index.drop(connection, checkfirst=True)
+        for table in replaced:
+            connection.execute(delete(table))
+        for name, rows in tables:
+            _insert(connection, name, rows)
+        for index in indexes:
+            index.create(connection)
+        values = {"schema_version": schema.SCHEMA_VERSION, **run}
+        connection.execute(insert(schema.run), [{"key": k, "value": json.dumps(v)} for k, v in values.items()])
+
+
+def _create(connection: Connection) -> None:
+    schema.metadata.create_all(connection)
+    for name, query in schema.VIEWS.items():
+        connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
+    connection.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+    connection.exec_driver_sql(f"PRAGMA user_version = {schema.SCHEMA_VERSION}")
+
+
+def _insert(connection: Connection, name: str, rows: pd.DataFrame) -> None:
+    columns = [column for column in schema.metadata.tables[name].columns.keys() if column in rows]  # noqa: SIM118
+    statement = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    for start in range(0, len(rows), _BATCH):
+        batch = rows.iloc[start : start + _BATCH]
+        connection.exec_driver_sql(statement, list(zip(*(batch[c].tolist() for c in columns), strict=True)))

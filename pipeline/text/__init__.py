@@ -1,0 +1,1 @@
+"""Read text: a corpus becomes documents, and documents become shards."""
