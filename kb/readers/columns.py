@@ -1,0 +1,145 @@
+"""The columns of each kind of table, and how they are found in a user's header."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from kb.errors import IrmieError
+
+Row = tuple[int, Sequence[Any]]  # a line number and its cells
+Record = tuple[int, dict[str, Any]]  # a line number and its values, by our column names
+
+HEADER_ROWS = 50  # how far down a header may lie, under titles and notes
+
+# The usual names of each column, best first, with no case or punctuation.
+_NAMES = {
+    "head": "head subject subj headname subjectname headentity entity1 e1 arg1 h s source from headid subjectid",
+    "tail": "tail object obj tailname objectname tailentity entity2 e2 arg2 t o target to tailid objectid",
+    "relation": "relation predicate pred rel property relationship relationname relationtype relationid r p",
+    "head_id": "headid subjectid",
+    "tail_id": "tailid objectid",
+    "id": "id entityid docid documentid identifier qid pmid uri iri",
+    "name": "name label entityname preferredname entity title",
+    "type": "type entitytype category class",
+    "aliases": "aliases alias synonyms synonym altlabel altlabels othernames",
+    "label": "label sign positive",
+    "text": "text content contents body sentence abstract article",
+    "title": "title",
+}
+
+
+def _key(name: object) -> str:
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a table must and may hold. `chosen` maps our column names to the user's."""
+
+    required: tuple[str, ...]
+    optional: tuple[str, ...]
+    chosen: Mapping[str, str] = field(default_factory=dict)
+
+    def choose(self, chosen: Mapping[str, str]) -> Columns:
+        if unknown := sorted(set(chosen) - set(_NAMES)):
+            raise IrmieError(f"the columns setting maps {unknown[0]!r}", f"It can map: {', '.join(_NAMES)}.")
+        return replace(self, chosen=chosen)
+
+    def find(self, header: Sequence[Any]) -> dict[str, int]:
+        """The position of each column that the header has."""
+        keys = [_key(name) for name in header]
+        found: dict[str, int] = {}
+        wanted = (*self.required, *self.optional)
+        options = [(ours, _key(self.chosen[ours])) for ours in wanted if ours in self.chosen]
+        options += self._sparql_options(header)
+        options += [(ours, name) for ours in wanted for name in _NAMES[ours].split()]
+        for ours, name in options:
+            if ours in wanted and ours not in found and name in keys and keys.index(name) not in found.values():
+                found[ours] = keys.index(name)
+        return found
+
+    def _sparql_options(self, header: Sequence[Any]) -> list[tuple[str, str]]:
+        """A Wikidata query names its columns freely, but each `x` comes with an `xLabel`."""
+        names = [str(name).strip().lstrip("?") for name in header]
+        labelled = [name for name in names if name.endswith("Label") and not name.endswith("AltLabel")]
+        if not labelled:
+            return []
+        stems = (re.sub("(AltLabel|Label|Description)$", "", name) for name in names)
+        variables = [_key(stem) for stem in dict.fromkeys(stems) if stem]
+        if "name" in self.required:
+            item = variables[0]
+            return [("name", f"{item}label"), ("id", item), ("aliases", f"{item}altlabel"), ("type", "typelabel")]
+        roles = dict(zip(("head", "tail"), variables, strict=False)) if len(variables) == 2 else {}
+        if len(variables) == 3 and not set(variables) & set(_NAMES["relation"].split()) - {variables[1]}:
+            roles = dict(zip(("head", "relation", "tail"), variables, strict=True))
+        for role in ("head", "relation", "tail"):
+            if named := [
+                name for name in (_key(self.chosen.get(role, "")), *_NAMES[role].split()) if name in variables
+            ]:
+                roles[role] = named[0]
+        options = [(role, f"{variable}label") for role, variable in roles.items()]
+        return options + list(roles.items()) + [(f"{role}_id", variable) for role, variable in roles.items()]
+
+    def fits(self, header: Sequence[Any]) -> bool:
+        return set(self.required) <= set(self.find(header))
+
+    def locate(self, header: Sequence[Any], source: object, line: int | None) -> dict[str, int]:
+        """Like `find`, but refuse a header that lacks a column or has it twice."""
+        found, keys = self.find(header), [_key(name) for name in header]
+        if missing := [ours for ours in self.required if ours not in found]:
+            shown = ", ".join(repr(cell_text(name)[:40]) for name in header[:12])
+            cause = f"there is no {self.chosen.get(missing[0], missing[0])!r} column among {shown or 'none'}"
+            remedy = f"Name the columns {', '.join(self.required)} in a header row, or map them with --columns."
+            raise IrmieError(cause, remedy, source, line)
+        for position in found.values():
+            if keys.count(keys[position]) > 1:
+                raise IrmieError(f"two columns are named {header[position]!r}", "Rename one.", source, line)
+        return found
+
+
+FACTS = Columns(("head", "tail"), ("relation", "head_id", "tail_id"))
+ENTITIES = Columns(("name",), ("id", "type", "aliases"))
+SEEDS = Columns(("head", "tail"), ("label",))
+CORPUS = Columns(("text",), ("id", "title"))
+
+
+def cell_text(value: Any) -> str:
+    """A cell as its author saw it."""
+    if isinstance(value, str):
+        return value
+    if value is None or value != value:
+        return ""
+    if isinstance(value, list):
+        return "|".join(map(cell_text, value))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def is_blank(cells: Iterable[Any]) -> bool:
+    return not any(cell_text(cell).strip() for cell in cells)
+
+
+def under_header(rows: Iterator[Row], columns: Columns, source: object) -> Iterator[Record]:
+    """Find the header among the first rows, and name the cells of the rows below it."""
+    above: list[Row] = []
+    filled = (row for row in rows if not is_blank(row[1]))
+    for line, header in islice(filled, HEADER_ROWS):
+        if columns.fits(header):
+            break
+        above.append((line, header))
+    else:
+        if not above:
+            raise IrmieError("the table is empty", f"Give it the columns {', '.join(columns.required)}.", source)
+        line, header = max(above, key=lambda row: len(row[1]))
+    found = columns.locate(header, source, line)
+    for line, cells in filled:
+        if cells != header:  # files joined end to end repeat it
+            yield line, {ours: cells[at] if at < len(cells) else None for ours, at in found.items()}

@@ -1,0 +1,102 @@
+"""Read a knowledge base or seed pairs from any supported source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import pandas as pd
+
+from kb.errors import IrmieError
+from kb.knowledge import KnowledgeBase
+from kb.readers.build import build_knowledge, link_facts
+from kb.readers.columns import ENTITIES, FACTS, SEEDS
+from kb.readers.entities import line_of, positions, tidy, tidy_columns, tidy_entities
+from kb.readers.graphs import Tables, read_graph
+from kb.readers.sources import redact
+from kb.readers.tables import read_table
+
+__all__ = ["build_knowledge", "read_knowledge", "read_seeds"]
+
+_POSITIVE = ("", "+", "+1", "1", "true", "yes", "y", "pos", "positive")
+_NEGATIVE = ("-", "−", "–", "—", "-1", "0", "false", "no", "n", "neg", "negative")
+
+
+def read_knowledge(
+    facts: str, entities: str = "", *, columns: Mapping[str, str] = {}, relation: str = ""
+) -> KnowledgeBase:
+    """Read facts and, optionally, entities.
+
+    `columns` maps our column names to the user's. `relation` names the relation of a two-column table.
+    """
+    triples, implied = read_graph(facts) or _split_names(read_table(facts, FACTS.choose(columns)))
+    with _blaming(facts):
+        triples = _with_relation(triples, relation, columns)
+    listed = None
+    if entities:
+        graph = read_graph(entities)
+        listed = graph[1] if graph else read_table(entities, ENTITIES.choose(columns))
+    with _blaming(entities or facts):
+        table = _overlay(listed, implied)
+        listing = None if table is None else tidy_entities(table)
+    with _blaming(facts):
+        return link_facts(triples, listing)
+
+
+@contextmanager
+def _blaming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except IrmieError as error:
+        raise IrmieError(error.cause, error.remedy, redact(source), error.line) from None
+    except MemoryError:
+        raise IrmieError("there is not enough memory for it", "Give fewer rows.", redact(source)) from None
+
+
+def _with_relation(facts: pd.DataFrame, relation: str, columns: Mapping[str, str]) -> pd.DataFrame:
+    if facts.empty:
+        raise IrmieError("it holds no facts", "Give a file with at least one head, relation and tail.")
+    if "relation" in facts:
+        return facts
+    if not relation.strip():
+        cause = f"there is no {columns.get('relation', 'relation')!r} column"
+        raise IrmieError(cause, "Add one, map yours with --columns, or name the only relation with --relation.")
+    return facts.assign(relation=relation)
+
+
+def _split_names(facts: pd.DataFrame) -> Tables:
+    """A table with both ids and names, such as an export, brings its own entities."""
+    named = []
+    for end in ("head", "tail"):
+        if (column := f"{end}_id") in facts:
+            ids = facts[column].mask(facts[column].str.strip() == "", facts[end])
+            named.append(pd.DataFrame({"id": tidy(ids), "name": facts[end]}).drop_duplicates())
+            facts = facts.assign(**{end: ids})
+    if not named:
+        return facts, None
+    names = pd.concat(named, ignore_index=True).sort_values("name")
+    repeated = names["id"].duplicated()
+    return facts, names.assign(name=names["name"].mask(repeated, ""), aliases=names["name"].where(repeated, ""))
+
+
+def _overlay(listed: pd.DataFrame | None, implied: pd.DataFrame | None) -> pd.DataFrame | None:
+    """The entities table has the last word on the entities that the facts' own file also names."""
+    if listed is None or implied is None:
+        return implied if listed is None else listed
+    ids = tidy(listed["id" if "id" in listed else "name"])
+    return pd.concat([listed, implied[positions(implied["id"], ids) < 0]], ignore_index=True)
+
+
+def read_seeds(path: str, columns: Mapping[str, str] = {}) -> pd.DataFrame:
+    """Seed pairs: `head` and `tail` are lists of spellings, and `positive` is true unless the label says not."""
+    table = tidy_columns(read_table(path, SEEDS.choose(columns)), "head", "tail", "label")
+    rows = []
+    for at, (head, tail, label) in enumerate(table.itertuples(index=False)):
+        line = line_of(table.index, at)
+        ends = [list(dict.fromkeys(filter(None, map(str.strip, cell.split("|"))))) for cell in (head, tail)]
+        if not all(ends):
+            raise IrmieError(f"the pair {head!r}, {tail!r} lacks a name", "Give both names.", redact(path), line)
+        if label.lower() not in (*_POSITIVE, *_NEGATIVE):
+            raise IrmieError(f"the pair {head!r}, {tail!r} has the label {label!r}", "Use + or -.", redact(path), line)
+        rows.append((*ends, label.lower() in _POSITIVE))
+    return pd.DataFrame(rows, columns=["head", "tail", "positive"])

@@ -1,0 +1,63 @@
+"""Rows from a database. A source is a SQLAlchemy URL, `#`, and a table or a query."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import URL, Executable, NullPool, create_engine, literal_column, make_url, select, table, text
+from sqlalchemy.exc import SQLAlchemyError
+
+from kb.errors import IrmieError
+from kb.readers.sources import existing, redact
+
+# The password may hold a # of its own.
+_SOURCE = re.compile(r"([^:]+://(?:[^:/#]*:[^@]*@)?[^#]*)#(.+)", re.DOTALL)
+_QUERY = re.compile(r"\(*\s*(select|with|values|table)\s", re.IGNORECASE)
+_READ_ONLY = {"postgresql": "SET TRANSACTION READ ONLY", "sqlite": "PRAGMA query_only = ON"}
+_BATCH = 10_000
+
+
+def sql_rows(source: str) -> Iterator[tuple[Any, ...]]:
+    """The column names, then each row."""
+    url, statement = _parse(source)
+    try:
+        with create_engine(url, poolclass=NullPool).connect() as connection:
+            if guard := _READ_ONLY.get(connection.dialect.name):
+                connection.exec_driver_sql(guard)
+            result = connection.execution_options(yield_per=_BATCH).execute(statement)
+            yield tuple(result.keys())
+            yield from map(tuple, result)
+    except ImportError as error:
+        remedy = "Install it. For PostgreSQL: pip install 'irmie[postgres]'."
+        raise IrmieError(f"the database driver {error.name} is missing", remedy, redact(source)) from None
+    except (SQLAlchemyError, ValueError, TypeError) as error:
+        cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+        if url.password:
+            cause = cause.replace(url.password, "***")
+        # The driver's exception may hold the password, so it is not chained.
+        raise IrmieError(cause, "Check the URL, and the table or query after its #.", redact(source)) from None
+
+
+def _parse(source: str) -> tuple[URL, Executable]:
+    remedy = "Write it as postgresql://user:password@host/database#table, with any @ in the password as %40."
+    if source.lower().startswith(("http:", "https:", "ftp:", "s3:", "file:")):
+        raise IrmieError("irmie reads files and databases, not addresses", "Give a local path.", redact(source))
+    if not (parts := _SOURCE.fullmatch(source)):
+        raise IrmieError("the database URL names no table or query", remedy, redact(source))
+    try:
+        url = make_url(re.sub("^postgres://", "postgresql://", parts[1]))
+    except (SQLAlchemyError, ValueError):
+        url = None
+    if url is None or "@" in f"{url.host}{url.database if url.password else ''}":
+        raise IrmieError("this is not a database URL", remedy, redact(source))
+    if url.drivername == "postgresql":
+        url = url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and "uri" not in url.query:
+        existing(url.database or "")  # SQLite would create it
+    wanted = parts[2].strip()
+    if _QUERY.match(wanted):
+        return url, text(wanted.rstrip(";").replace(":", r"\:"))
+    schema, _, name = wanted.rpartition(".")
+    return url, select(literal_column("*")).select_from(table(name, schema=schema or None))

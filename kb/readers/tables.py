@@ -1,0 +1,126 @@
+"""Any table as text columns under our names, with every required cell filled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kb.errors import IrmieError
+from kb.readers import grids, limits
+from kb.readers.columns import Columns, Record, cell_text, is_blank, under_header
+from kb.readers.delimited import delimited_records, find_layout, regular_table
+from kb.readers.files import open_text, reading, strictly, suffix
+from kb.readers.json_rows import Renamer, is_json, json_records
+from kb.readers.sources import existing, is_sql, redact
+
+_BATCH = 20_000
+_NAMES = ("head", "relation", "tail", "head_id", "tail_id", "id", "name")
+# An export puts an apostrophe before a cell that a spreadsheet would take for a formula.
+FORMULA = r"'*[=+\-@\t\r]"
+
+
+def read_table(source: str, columns: Columns) -> pd.DataFrame:
+    """The index is each row's line number where the reader knows it."""
+    if is_sql(source):
+        from kb.readers.sql import sql_rows
+
+        shown = redact(source)
+        return _collect(under_header(_sql_table(sql_rows(source), columns, shown), columns, shown), columns, shown)
+    path = existing(source)
+    if path.is_dir():
+        raise IrmieError("this is a folder", "Give the table's file.", path)
+    grids.refuse_other_workbooks(path)
+    with reading(path):
+        if suffix(path) in grids.EXCEL_SUFFIXES:
+            return _collect(grids.excel_records(path, columns), columns, path)
+        if suffix(path) in grids.PARQUET_SUFFIXES:
+            return _read_parquet(path, columns)
+        return _read_text(path, columns)
+
+
+def _sql_table(rows: Iterator[tuple], columns: Columns, source: str) -> Iterator[tuple[int, tuple]]:
+    header = next(rows)
+    columns.locate(header, source, None)
+    yield 0, header
+    yield from enumerate(rows, 1)
+
+
+def _read_parquet(path: Path, columns: Columns) -> pd.DataFrame:
+    parts = [
+        pa.table([_as_text(cells) for cells in batch.columns], batch.column_names)
+        for batch in grids.parquet_batches(path, columns, limits.TABLE_BYTES)
+    ]
+    if parts and _is_sound(table := pa.concat_tables(parts), columns):
+        return table.to_pandas()
+    return _collect(grids.parquet_records(path, columns), columns, path)
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(cells.type) or pa.types.is_integer(cells.type):
+        return cells.cast(pa.string()).fill_null("")
+    return pa.array(map(cell_text, cells.to_pylist()), pa.string())
+
+
+def _read_text(path: Path, columns: Columns) -> pd.DataFrame:
+    with open_text(path, limits.TABLE_BYTES) as file:
+        if is_json(file):
+            rename = Renamer(columns, path)
+            return _collect(((line, rename(line, row)) for line, row in strictly(json_records(file))), columns, path)
+        layout = find_layout(file, columns)
+        table = regular_table(file, layout)
+    if table is not None and _is_sound(table, columns):
+        frame = table.to_pandas()
+    else:
+        del table
+        with open_text(path, limits.TABLE_BYTES) as file:
+            frame = _collect(strictly(delimited_records(file, layout)), columns, path)
+    for name in frame:
+        if frame[name].str.startswith("'").any():
+            frame[name] = frame[name].str.replace(f"^'({FORMULA})", r"\1", regex=True)
+    return frame
+
+
+def _needed(names: Iterable[str], columns: Columns) -> list[str]:
+    """The columns in which no cell may be empty. An entity with an id needs no name."""
+    names = list(names)
+    return ["id"] if "id" in names else [name for name in names if name in (*columns.required, "relation")]
+
+
+def _is_sound(table: pa.Table, columns: Columns) -> bool:
+    names = [table[name] for name in table.column_names if name in _NAMES]
+    if not len(table) or any(pc.max(pc.binary_length(cells)).as_py() > limits.NAME_CHARACTERS for cells in names):
+        return False
+    needed = (table[name] for name in _needed(table.column_names, columns))
+    return not any(pc.any(pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))).as_py() for cells in needed)
+
+
+def _collect(records: Iterable[Record], columns: Columns, source: object) -> pd.DataFrame:
+    rows = (_checked(line, row, columns, source) for line, row in records if not is_blank(row.values()))
+    parts, size = [], 0
+    while batch := list(islice(rows, _BATCH)):
+        lines, cells = zip(*batch, strict=True)
+        parts.append(pd.DataFrame(list(cells), pd.Index(lines, name="line"), dtype="str"))
+        if (size := size + parts[-1].memory_usage().sum()) > limits.TABLE_BYTES:
+            raise IrmieError(f"it is over the limit of {limits.TABLE_BYTES >> 20:,} MiB", "Give fewer rows.", source)
+    if not parts:
+        raise IrmieError("the table has no rows", "Add some under its header.", source)
+    return pd.concat(parts).fillna("")
+
+
+def _checked(line: int, row: dict, columns: Columns, source: object) -> Record:
+    cells = {name: cell_text(value) for name, value in row.items()}
+    for name in _needed(cells, columns):
+        if not cells[name].strip():
+            raise IrmieError(f"the row has no {name}", "Fill in the cell, or delete the row.", source, line)
+    for name, cell in cells.items():
+        if isinstance(row[name], dict):
+            raise IrmieError(f"the {name} is an object", "Give a name or an id.", source, line)
+        if name in _NAMES and len(cell) > limits.NAME_CHARACTERS:
+            cause = f"the {name} is over the limit of {limits.NAME_CHARACTERS:,} characters"
+            raise IrmieError(cause, "Shorten it, or look for an unclosed quote.", source, line)
+    return line, cells
