@@ -1,0 +1,1 @@
+"""Annotate: spaCy turns a shard of text into a table of tokens."""

@@ -1,0 +1,106 @@
+"""A quicker forward pass for the convolutional encoder of spaCy's small pipelines, with the same weights.
+
+Each distinct word of a batch is embedded once, and maxout, layer norm, residual and window are one loop.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import njit
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import Model
+
+Layer = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # weights, bias, gain, shift
+_PIECES = 3
+_BLOCK = 512  # rows whose products stay in the processor's cache
+
+
+def speed_up(nlp: Language) -> None:
+    """Swap the encoder in wherever the pipeline has the architecture that it implements."""
+    for name, component in nlp.pipeline:
+        settings = nlp.get_pipe_config(name).get("model", {})
+        if _fits(settings):
+            component.model = _encoder(component.model)  # type: ignore[attr-defined]
+        elif _fits(settings.get("tok2vec", {})) and "state_type" in settings:
+            layers = component.model.get_ref("tok2vec").layers  # type: ignore[attr-defined]
+            layers[0] = _encoder(layers[0])
+
+
+def _fits(settings: dict[str, Any]) -> bool:
+    embed, encode = settings.get("embed", {}), settings.get("encode", {})
+    return (
+        embed.get("@architectures") == "spacy.MultiHashEmbed.v2"
+        and not embed["include_static_vectors"]
+        and encode.get("@architectures") == "spacy.MaxoutWindowEncoder.v2"
+        and (encode["window_size"], encode["maxout_pieces"]) == (1, _PIECES)
+    )
+
+
+def _layers(model: Model) -> list[Layer]:
+    nodes = list(model.walk(order="dfs_pre"))
+    layers = []
+    for maxout, norm in zip(*([n for n in nodes if n.name == name] for name in ("maxout", "layernorm")), strict=True):
+        weights = np.asarray(maxout.get_param("W")).transpose(2, 1, 0)
+        bias = np.asarray(maxout.get_param("b")).T.ravel()
+        gain, shift = (np.asarray(norm.get_param(name)) for name in "Gb")
+        layers.append((np.ascontiguousarray(weights.reshape(len(weights), -1)), bias, gain, shift))
+    return layers
+
+
+def _encoder(original: Model) -> Model:
+    embed, encode = original.layers
+    columns = embed.layers[0].attrs["columns"]
+    tables = embed.layers[2].layers[0]
+    (mix,), convolutions = _layers(embed), _layers(encode)
+    pad, width = encode.attrs["pad"], len(mix[2])
+    key_factors = np.random.default_rng(0).integers(2**63, size=len(columns), dtype=np.uint64) * 2 + 1
+
+    def forward(_: Model, docs: list[Doc], is_train: bool) -> tuple[list[np.ndarray], Callable]:
+        attributes = np.concatenate([doc.to_array(columns).reshape(-1, len(columns)) for doc in docs])
+        _, first, word = np.unique(attributes @ key_factors, return_index=True, return_inverse=True)
+        embedded = np.zeros((len(first), width), np.float32)
+        _activate(tables.predict(attributes[first]) @ mix[0], *mix[1:], embedded)
+
+        lengths = np.array([len(doc) for doc in docs])
+        gaps = pad * np.arange(1, len(docs) + 1)
+        rows = np.zeros((lengths.sum() + gaps[-1] + pad, width), np.float32)
+        rows[np.arange(len(word)) + np.repeat(gaps, lengths)] = embedded[word]
+        for layer in convolutions:
+            _convolve(rows, layer)
+        ends = lengths.cumsum() + gaps
+        return [rows[end - length : end] for end, length in zip(ends, lengths, strict=True)], lambda gradient: []
+
+    return Model("encoder", forward, dims={"nO": width})
+
+
+def _convolve(rows: np.ndarray, layer: Layer) -> None:
+    width = rows.shape[1]
+    before = np.pad(rows, ((1, 1), (0, 0))).ravel()
+    windows = np.lib.stride_tricks.sliding_window_view(before, 3 * width)[::width]
+    for start in range(0, len(rows), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        _activate(np.ascontiguousarray(windows[block]) @ layer[0], *layer[1:], rows[block])
+
+
+@njit(cache=True, fastmath=True)
+def _activate(products: np.ndarray, bias: np.ndarray, gain: np.ndarray, shift: np.ndarray, out: np.ndarray) -> None:
+    """out += layernorm(maxout(products + bias))"""
+    width = out.shape[1]
+    best = np.empty(width, np.float32)
+    bias_a, bias_b, bias_c = bias[:width], bias[width : 2 * width], bias[2 * width :]
+    for row in range(len(out)):
+        a, b, c = products[row, :width], products[row, width : 2 * width], products[row, 2 * width :]
+        mean = variance = np.float32(0)
+        for i in range(width):
+            best[i] = max(a[i] + bias_a[i], b[i] + bias_b[i], c[i] + bias_c[i])
+            mean += best[i]
+        mean /= np.float32(width)
+        for i in range(width):
+            variance += (best[i] - mean) * (best[i] - mean)
+        scale = np.float32(1 / np.sqrt(variance / width + 1e-8))
+        for i in range(width):
+            out[row, i] += (best[i] - mean) * scale * gain[i] + shift[i]

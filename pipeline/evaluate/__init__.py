@@ -1,0 +1,1 @@
+"""Evaluate: score systems on gold sentences or on hidden facts."""

@@ -1,0 +1,1 @@
+"""Extract: apply a model to text, and turn scored mentions into facts."""

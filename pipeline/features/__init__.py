@@ -1,0 +1,1 @@
+"""Features: hashed integers for each candidate."""

@@ -1,0 +1,92 @@
+"""Run one function over many shards: in this process, on all cores or on a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from kb.errors import IrmieError
+
+Result = TypeVar("Result")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_AHEAD = 8  # shards in flight for each worker: bounds the results that wait in memory
+_CONNECT_SECONDS = 10
+
+
+def progress(description: str, **options: Any) -> tqdm:
+    """A bar that shows only on a terminal, and only for work that lasts."""
+    return tqdm(desc=description, delay=1, leave=False, disable=None, **options)
+
+
+class Workers:
+    """Shard functions take paths and small values, so they run unchanged wherever the workdir is visible."""
+
+    def __init__(self, processes: int = 0, scheduler: str = "") -> None:
+        self.processes, self.scheduler = processes, scheduler
+        self._pool: Any = None
+
+    def map(self, function: Callable[..., Result], calls: Sequence[tuple], description: str) -> Iterator[Result]:
+        """The results of `function(*call)`, in the order of the calls."""
+        with progress(description, total=len(calls), unit="shard") as bar:
+            for result in self._results(function, calls):
+                bar.update()
+                yield result
+
+    def _results(self, function: Callable[..., Result], calls: Sequence[tuple]) -> Iterator[Result]:
+        if not self.scheduler and (len(calls) < 2 or self.cores == 1):
+            yield from (function(*call) for call in calls)
+            return
+        self._pool = self._pool or self._start()
+        width = sum(self._pool.nthreads().values()) if self.scheduler else self.cores
+        options = {"pure": False} if self.scheduler else {}
+        waiting: deque = deque()
+        for call in calls:
+            waiting.append(self._pool.submit(function, *call, **options))
+            if len(waiting) > _AHEAD * max(width, 1):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+    @property
+    def cores(self) -> int:
+        from joblib import cpu_count
+
+        return self.processes or cpu_count()
+
+    def _start(self) -> Any:
+        if not self.scheduler:
+            from joblib.externals.loky import ProcessPoolExecutor
+
+            return ProcessPoolExecutor(self.cores, env=_ONE_THREAD, initializer=_follow, initargs=(os.getpid(),))
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise IrmieError("Dask is not installed", "Install irmie with its `dask` extra.") from error
+        try:
+            return Client(self.scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise IrmieError("no Dask scheduler answers", "Start it, or mend the address.", self.scheduler) from error
+
+    def close(self) -> None:
+        if self._pool and self.scheduler:
+            self._pool.close()
+        elif self._pool:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
+
+
+def _follow(parent: int) -> None:
+    """End this worker when the run that started it is killed."""
+    import threading
+    import time
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

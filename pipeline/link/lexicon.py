@@ -1,0 +1,98 @@
+"""What linking knows of the KB: every spelling of every entity, the entities' types, and the words that mark a type."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kb.knowledge import KnowledgeBase
+from pipeline.link.keys import name_keys
+
+# The types that NER gives. A KB's own types, such as chemicals, follow them in `Lexicon.types`.
+NER_TYPES = ["PERSON", "ORG", "PLACE", "GROUP", "THING", "DATE", "NUMBER", "NAME"]
+PERSON, ORG, PLACE, GROUP, THING, DATE, NUMBER, NAME = range(len(NER_TYPES))
+CAPITAL, UPPER = 1, 2
+FILTER_SHIFT = 41
+_DOMINANCE = 5
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    # One row a spelling, sorted by key. Among rows with one key, the likeliest entity is first.
+    keys: np.ndarray
+    entity: np.ndarray
+    is_alias: np.ndarray
+    case: np.ndarray  # CAPITAL or UPPER if the spelling is so short that the text must have that case too
+    is_ambiguous: np.ndarray
+    # One row an entity.
+    entity_type: np.ndarray
+    id_keys: np.ndarray
+    types: np.ndarray
+    clue_keys: np.ndarray
+    clue_odds: np.ndarray
+    common_words: np.ndarray  # sorted keys of the words that the corpus mostly writes in lower case
+    people_have_surnames: np.ndarray
+
+    @cached_property
+    def filter(self) -> np.ndarray:
+        """Rules out most keys without a search."""
+        present = np.zeros(2 ** (64 - FILTER_SHIFT), np.bool_)
+        present[self.keys >> np.uint64(FILTER_SHIFT)] = True
+        return present
+
+    @cached_property
+    def id_order(self) -> np.ndarray:
+        return np.argsort(self.id_keys)
+
+    def save(self, path: Path) -> None:
+        np.savez(path, **{name: getattr(self, name) for name in self.__dataclass_fields__})
+
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def load(path: Path) -> Lexicon:
+        with np.load(path) as arrays:
+            return Lexicon(**arrays)
+
+
+def id_keys(ids: pd.Series | list[str]) -> np.ndarray:
+    return pd.util.hash_array(np.asarray(ids, object), categorize=False)
+
+
+def untyped_lexicon(kb: KnowledgeBase) -> Lexicon:
+    """The spellings alone. `typing.infer_types` fills in the rest."""
+    names = pd.DataFrame({"entity": np.arange(len(kb.entities)), "text": kb.entities["name"], "rank": 0})
+    aliases = pd.DataFrame({"entity": kb.aliases["entity"], "text": kb.aliases["alias"].astype("str"), "rank": 2})
+    spellings = pd.concat([names, aliases], ignore_index=True)
+    bare = spellings["text"].str.replace(r"^[Tt]he[ _]|[ _]\([^()]*\)$", "", regex=True)
+    changed = bare != spellings["text"]
+    spellings = pd.concat([spellings, spellings[changed].assign(text=bare[changed], rank=lambda s: s["rank"] + 1)])
+
+    degree = np.bincount(kb.facts[["head", "tail"]].to_numpy().ravel(), minlength=len(kb.entities))
+    spellings["key"] = name_keys(spellings["text"].array.__arrow_array__())[0]
+    spellings["degree"] = degree[spellings["entity"]]
+    text, length = spellings["text"].str, spellings["text"].str.len()
+    spellings["case"] = np.select([text.isupper() & (length <= 5), text.istitle() & (length <= 3)], [UPPER, CAPITAL])
+    spellings = spellings[(spellings["key"] != 0) & ((length > 1) | (spellings["rank"] == 0))]
+    spellings = spellings.iloc[np.lexsort((-spellings["degree"], spellings["rank"], spellings["key"]))]
+    spellings = spellings.drop_duplicates(["key", "entity"])
+
+    key, rank, degree = (spellings[column].to_numpy() for column in ("key", "rank", "degree"))
+    rivalled = (key[:-1] == key[1:]) & (rank[:-1] == rank[1:]) & (degree[:-1] <= _DOMINANCE * degree[1:])
+    return Lexicon(
+        keys=key,
+        entity=spellings["entity"].to_numpy(np.int64),
+        is_alias=rank >= 2,
+        case=spellings["case"].to_numpy(np.int32),
+        is_ambiguous=np.append(rivalled, False)[: len(key)],
+        entity_type=np.full(len(kb.entities), NAME, np.int16),
+        id_keys=id_keys(kb.entities["id"]),
+        types=np.array(NER_TYPES),
+        clue_keys=np.zeros(0, np.uint64),
+        clue_odds=np.zeros((0, 3), np.float32),
+        common_words=np.zeros(0, np.uint64),
+        people_have_surnames=np.array(False),
+    )

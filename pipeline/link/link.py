@@ -1,0 +1,128 @@
+"""Turn a shard's tokens into its linked mentions."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pipeline.annotate.tokens import Strings, Tokens
+from pipeline.link.coreference import Mention, Reader, Referent
+from pipeline.link.keys import find, name_keys
+from pipeline.link.lexicon import GROUP, NAME, PERSON, Lexicon, id_keys
+from pipeline.link.mentions import NAMED, Mentions
+from pipeline.link.names import describe
+from pipeline.link.spans import PRONOUNS, SUBJECTS, bare_title, find_spans
+from pipeline.text.documents import Document
+from pipeline.text.shards import read_documents
+
+_SIGN = 1 << 63
+
+
+def link_shard(text: Path, tokens: Path, lexicon: Path, out: Path) -> None:
+    link(read_documents(text), Tokens.load(tokens), Lexicon.load(lexicon)).save(out)
+
+
+def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mentions:
+    spans = find_spans(documents, tokens, describe(tokens, lexicon), lexicon)
+    mentions = _describe(spans, documents, tokens, lexicon)
+    bounds = np.searchsorted(tokens.document[spans["first"]], np.arange(len(documents) + 1)).tolist()
+    given = spans["entity"].tolist()
+    for row, (title, category) in enumerate(zip(_titles(documents, lexicon), _categories(documents, tokens), strict=True)):
+        if documents[row].marks:
+            for index in range(bounds[row], bounds[row + 1]):
+                mention = mentions[index]
+                known = mention.options[0] if mention.options and not mention.is_ambiguous else -1
+                entity = given[index] if given[index] >= 0 else known
+                mention.referent = Referent(mention.type, entity, mention.key, mention.text)
+        else:
+            Reader(title, category, bool(lexicon.people_have_surnames)).read(mentions[bounds[row] : bounds[row + 1]])
+    kept = np.array([mention.referent is not None for mention in mentions], bool)
+    return _columns(spans[kept], [m.referent for m in mentions if m.referent], documents, tokens)
+
+
+def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[bool], list[bool]]:
+    """For each row of the lexicon (or -1): the entities so spelled, is it an alias, is it ambiguous."""
+    known = rows[rows >= 0]
+    ends = np.zeros(len(rows), int)
+    ends[rows >= 0] = np.searchsorted(lexicon.keys, lexicon.keys[known], side="right")
+    options = [lexicon.entity[row:end].tolist() if end else [] for row, end in zip(rows.tolist(), ends.tolist(), strict=True)]
+    flags = np.zeros((2, len(rows)), bool)
+    flags[:, rows >= 0] = lexicon.is_alias[known], lexicon.is_ambiguous[known]
+    return options, flags[0].tolist(), flags[1].tolist()
+
+
+def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> list[Mention]:
+    first, end, root = (spans[column].to_numpy() for column in ("first", "end", "root"))
+    offsets = zip(tokens.document[first].tolist(), spans["start_char"].tolist(), spans["end_char"].tolist(), strict=True)
+    pieces = [documents[row].text[start:stop].split() for row, start, stop in offsets]
+    texts = [" ".join(piece) for piece in pieces]
+    words = [text.lower().replace(",", "").split() or [text] for text in texts]
+
+    head = tokens.head
+    noun = np.where(tokens.dep.isin({"appos"})[root] & (head[root] < first), head[root], root)
+    is_subject = tokens.dep.isin(SUBJECTS)[noun]
+    is_main = is_subject & (head[head[noun]] == head[noun])
+    partner = np.where(tokens.dep.isin({"conj"})[head[root]], head[head[root]], -1)
+    closed = np.append(tokens.word.isin({")", "-RRB-"}), False)[end]
+    in_brackets = closed & tokens.word.isin({"(", "-LRB-"})[first - 1] & (np.roll(end, 1) == first - 1)
+    columns = (
+        *(spans[column].tolist() for column in ("key", "ner", "type", "form")),
+        *_options(spans["row"].to_numpy(), lexicon),
+        *(column.tolist() for column in (tokens.sentence[first], root, is_subject, is_main, partner, in_brackets)),
+        [PRONOUNS.get(word[0], "") for word in words],
+        spans["is_title"].tolist(),
+    )
+    return list(map(Mention, texts, words, *columns))
+
+
+def _titles(documents: list[Document], lexicon: Lexicon) -> list[Mention | None]:
+    titles: list[Mention | None] = [None] * len(documents)
+    titled = [(row, bare) for row, d in enumerate(documents) if (bare := bare_title(d))]
+    keys = name_keys([bare for _, bare in titled])[0]
+    qualified = find(lexicon.keys, name_keys([documents[row].title for row, _ in titled])[0])
+    rows = np.where(qualified >= 0, qualified, find(lexicon.keys, keys))
+    for (row, bare), key, options, is_alias, is_ambiguous in zip(titled, keys.tolist(), *_options(rows, lexicon), strict=True):
+        kind = int(lexicon.entity_type[options[0]]) if options else NAME
+        words = bare.lower().split(",")[0].split() or [bare]
+        titles[row] = Mention(bare, words, key, kind, kind, NAMED, options, is_alias, is_ambiguous)
+    return titles
+
+
+def _categories(documents: list[Document], tokens: Tokens) -> list[str]:
+    """The noun in "X is a ... noun" at the start of each document."""
+    categories = [""] * len(documents)
+    opening = tokens.sentence[np.searchsorted(tokens.document, tokens.document)] == tokens.sentence
+    for token in np.flatnonzero(opening & tokens.dep.isin({"attr"}))[::-1].tolist():
+        categories[tokens.document[token]] = tokens.lower[token]
+    return categories
+
+
+def _columns(spans: pd.DataFrame, referents: list[Referent], documents: list[Document], tokens: Tokens) -> Mentions:
+    entity = np.array([referent.entity for referent in referents], np.int64)
+    names = np.array([referent.name if referent.entity < 0 else "" for referent in referents], object)
+    given_ids = np.where(entity < 0, spans["given_id"].to_numpy(object), "")
+    # A referent without a name is told apart from all others by its document's text and its place there.
+    document = tokens.document[spans["first"]]
+    places: dict[Referent, int] = {}
+    place = np.array(list(map(places.setdefault, referents, spans["start_char"].tolist())), np.uint64)
+    anonymous = id_keys([d.text for d in documents])[document] + place
+    keys = np.array([referent.key for referent in referents], np.uint64)
+    keys = np.select([given_ids != "", names != ""], [id_keys(given_ids), keys], anonymous)
+    kinds = np.array([referent.type for referent in referents], np.int16)
+    keep_own = (spans["type"] == GROUP) & (kinds != PERSON)
+    return Mentions(
+        *(spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")),
+        type=np.where(keep_own, GROUP, np.where(kinds == GROUP, spans["type"], kinds)).astype(np.int16),
+        form=spans["form"].to_numpy(np.int8),
+        role=spans["role"].to_numpy(np.int8),
+        entity=np.where(entity >= 0, entity, (keys | np.uint64(_SIGN)).view(np.int64)),
+        name=_strings(names),
+        given_id=_strings(given_ids),
+    )
+
+
+def _strings(values: np.ndarray) -> Strings:
+    codes, distinct = pd.factorize(values)
+    return Strings(codes, list(distinct))

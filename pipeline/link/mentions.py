@@ -1,0 +1,45 @@
+"""The mentions of one shard, as columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.annotate.tokens import Strings, read_columns, write_columns
+
+NAMED, PRONOUN, POSSESSIVE_PRONOUN, NOMINAL = range(4)
+FREE, ONLY_HEAD, ONLY_TAIL = range(3)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """One row a mention, in text order."""
+
+    first: np.ndarray  # tokens, as [first, end)
+    end: np.ndarray
+    root: np.ndarray  # the token that governs the others
+    start_char: np.ndarray
+    end_char: np.ndarray
+    type: np.ndarray  # position in `Lexicon.types`
+    form: np.ndarray
+    role: np.ndarray  # not FREE in a sentence with a marked pair
+    entity: np.ndarray  # a row of the KB's entities, or a negative hash that mentions of one entity share
+    name: Strings  # of an entity that the KB lacks; "" if the KB has it or nothing names it
+    given_id: Strings  # the corpus's own id for such an entity, or ""
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    @property
+    def identified(self) -> np.ndarray:
+        """Whether a mention's entity is known well enough to be part of a fact."""
+        return (self.entity >= 0) | self.name.map(bool)
+
+    def save(self, path: Path) -> None:
+        write_columns(vars(self), path)
+
+    @classmethod
+    def load(cls, path: Path) -> Mentions:
+        return cls(**read_columns(path))

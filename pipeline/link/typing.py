@@ -1,0 +1,95 @@
+"""Infer the type of each KB entity from how NER labels the entities that play the same role."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from kb.knowledge import KnowledgeBase
+from pipeline.link.clues import FIRST_WORD, KINDS, LAST_WORD, learn, word_clues
+from pipeline.link.keys import name_keys
+from pipeline.link.lexicon import NAME, NER_TYPES, PERSON, Lexicon
+from pipeline.link.survey import LOWER_CASE, Survey
+
+_AGREEMENT = 0.5
+
+
+def infer_types(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon:
+    """A role is a type in the entities table or, for entities without one, a side of a relation.
+
+    A role that NER does not recognise becomes a type of its own, whose names are matched in any letter case.
+    """
+    size, votes = len(kb.entities), survey.votes
+    own = sparse.coo_array((np.ones(len(votes), np.float32), tuple(votes.T)), shape=(size, LOWER_CASE + 1)).toarray()
+    roles, names, declared = _roles(kb)
+    played = roles.sign()
+    shares = played.T @ (own / np.maximum(own.sum(axis=1, keepdims=True), 1))
+    seen = shares.sum(axis=1)
+    unknown = (shares[:, LOWER_CASE] > _AGREEMENT * seen) | (declared & (shares[:, :NAME].max(axis=1) < _AGREEMENT * seen))
+    shares[:, NAME:] = 0.01
+    shares = shares[:, :LOWER_CASE] / shares[:, :LOWER_CASE].sum(axis=1, keepdims=True)
+
+    # The more facts put an entity in a role, the more votes of its own it takes to overrule the role's type.
+    weights = roles @ sparse.diags_array(~unknown * np.minimum(seen, 1), dtype=float)
+    degree = weights.sum(axis=1)[:, None]
+    prior = (weights @ shares + 1e-3) / (degree + 1e-3)
+    own[:, NAME] = 0
+    odds = prior ** (1 + np.log1p(degree) / 2) * (own[:, :LOWER_CASE] + 0.5)
+    entity_type = np.where(odds.max(axis=1) > odds.min(axis=1), odds.argmax(axis=1), NAME)
+
+    types = list(NER_TYPES)
+    for group in _merge(played, np.flatnonzero(unknown)):
+        members = roles[:, group].sum(axis=1) > degree[:, 0]
+        entity_type[members] = len(types)
+        types.append(names[group[0]] if names[group[0]] not in types else f"{names[group[0]]}*")
+    typed = replace(lexicon, entity_type=entity_type.astype(np.int16), types=np.array(types))
+    return _learn_words(kb, typed, survey)
+
+
+def _roles(kb: KnowledgeBase) -> tuple[sparse.csc_array, list[str], np.ndarray]:
+    """How often each entity plays each role, the roles' names, and which of them the user declared."""
+    codes, declared = pd.factorize(kb.entities["type"].where(kb.entities["type"] != ""), sort=True)
+    relation = kb.facts["relation"].cat.codes.to_numpy(np.int64)
+    entity = np.concatenate([kb.facts["head"], kb.facts["tail"]])
+    role = len(declared) + np.concatenate([2 * relation, 2 * relation + 1])
+    untyped, typed = codes[entity] < 0, np.flatnonzero(codes >= 0)
+    cells = np.concatenate([entity[untyped], typed]), np.concatenate([role[untyped], codes[typed]])
+    counts = np.concatenate([np.ones(untyped.sum()), np.full(len(typed), 100)])
+    names = [*declared, *(f"{name}.{side}" for name in kb.relations for side in ("head", "tail"))]
+    matrix = sparse.coo_array((counts, cells), shape=(len(codes), len(names))).tocsc()
+    return matrix, names, np.arange(len(names)) < len(declared)
+
+
+def _merge(played: sparse.csc_array, roles: np.ndarray) -> list[np.ndarray]:
+    """Group the roles that largely share their entities."""
+    if not len(roles):
+        return []
+    shared = (played[:, roles].T @ played[:, roles]).toarray()
+    alike = shared > 0.2 * np.minimum.outer(shared.diagonal(), shared.diagonal())
+    count, groups = sparse.csgraph.connected_components(alike)
+    return [roles[groups == group] for group in range(count)]
+
+
+def _learn_words(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon:
+    names = kb.entities["name"].str.replace("_", " ")
+    long = names.str.contains(" ", regex=False).to_numpy(bool)
+    chosen = long & (lexicon.entity_type < KINDS)
+    ends = [
+        word_clues(name_keys(pa.array(names[chosen].str.replace(cut, "", regex=True)))[0], position)
+        for position, cut in ((FIRST_WORD, " .*"), (LAST_WORD, ".* "))
+    ]
+    kinds = np.concatenate([survey.kinds, *[lexicon.entity_type[chosen]] * 2])
+    clue_keys, clue_odds = learn(np.concatenate([survey.clues, *ends]), kinds)
+    lead = pd.Series(survey.lower_case_lead).groupby(survey.words).sum()
+    people = lexicon.entity_type == PERSON
+    return replace(
+        lexicon,
+        clue_keys=clue_keys,
+        clue_odds=clue_odds,
+        common_words=lead.index[lead > 0].to_numpy(np.uint64),
+        people_have_surnames=np.array(long[people].sum() >= 0.8 * people.sum() > 0),
+    )
