@@ -60,10 +60,10 @@ def _from_examples(examples: Iterable[Example]) -> Tables:
     for head, _, tail in facts:
         for entity in {head, tail} - names.keys():
             names[entity][entity] = types[entity][""] = 1
-    entities = [
-        (entity, entity if entity in seen else _commonest(seen), _commonest(types[entity]), "|".join(seen))
-        for entity, seen in names.items()
-    ]
+    entities = []
+    for entity, seen in names.items():
+        name = entity if entity in seen else _commonest(seen)
+        entities.append((entity, name, _commonest(types[entity]), "|".join(seen.keys() - {name})))
     return (
         pd.DataFrame(sorted(facts), columns=["head", "relation", "tail"], dtype="str"),
         pd.DataFrame(entities, columns=["id", "name", "type", "aliases"], dtype="str"),

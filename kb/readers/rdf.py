@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -31,7 +32,12 @@ _WIKIDATA_PROPERTY = ("http://www.wikidata.org/prop/direct/", "http://www.wikida
 
 
 def to_iri(kind: str, id_: str) -> str:
-    """An IRI for one of our ids. `_from_iri` gives the id back."""
+    """An id that is a web IRI already, or else an IRI from which `_from_iri` gives the id back."""
+    if id_.startswith(("http://", "https://")):
+        import pyoxigraph as ox
+
+        with suppress(ValueError):
+            return ox.NamedNode(id_).value
     return f"{OURS}{kind}:{quote(id_, safe='')}"
 
 
@@ -100,7 +106,7 @@ def read_rdf(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
             _from_iri(iri),
             name(iri) or _local_name(iri).replace("_", " "),
             name(types[iri]) or _local_name(types[iri]) if iri in types else "",
-            "|".join([*(label for _, label in labels.get(iri, ())), *aliases.get(iri, ())]),
+            "|".join([*(label for _, label in sorted(labels.get(iri, ()))[1:]), *aliases.get(iri, ())]),
         )
         for iri in iris
     ]

@@ -1,0 +1,173 @@
+"""Write facts with their scores and evidence, in formats that other tools and `read_knowledge` read."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+import orjson
+from sqlalchemy import Connection
+
+from kb.errors import IrmieError
+from kb.readers.rdf import OURS, RDF, RDFS, to_iri
+from kb.readers.tables import FORMULA
+from kb.store import connect
+
+Fact = dict[str, Any]
+
+_COLUMNS = ("head_id", "head", "relation", "tail_id", "tail", "source", "score", "sentence", "document")
+_OFFSETS = ("sentence_start", "head_start", "head_end", "tail_start", "tail_end")
+_PAIRS = ", ".join(f"'{name}', e.{name}" for name in ("document", "sentence", "score", *_OFFSETS))
+_EVIDENCE = f"""(SELECT json_group_array(json_object({_PAIRS})) FROM evidence e
+    WHERE e.head_id = f.head_id AND e.relation = f.relation AND e.tail_id = f.tail_id)"""
+_NEW = f"SELECT {', '.join(_COLUMNS)}, {_EVIDENCE} FROM new_facts f ORDER BY score DESC, head_id, relation, tail_id"
+_GIVEN = f"SELECT {', '.join(_COLUMNS[:-2])}, NULL, NULL, {_EVIDENCE} FROM all_facts f WHERE source = 'given'"
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def export(database: Path, out: Path, which: Literal["new", "all"], format: str = "") -> int:
+    """Write the new facts, best first, after the given ones if `which` is "all". Returns how many were written.
+
+    `format` is csv, jsonl, nt or graphml. By default the suffix of `out` names it.
+    """
+    format = (format or out.suffix).lower().lstrip(".")
+    if format not in _WRITERS:
+        raise IrmieError(f"{format!r} is not an export format", f"Use one of: {', '.join(_WRITERS)}.", out)
+    if which not in ("new", "all"):
+        raise IrmieError(f"{which!r} is not a set of facts", "Export 'new' or 'all'.")
+    count = 0
+
+    def counted(facts: Iterable[Fact]) -> Iterator[Fact]:
+        nonlocal count
+        for fact in facts:
+            count += 1
+            yield fact
+
+    with connect(database) as connection, _replacing(out) as file:
+        _WRITERS[format](counted(_facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW))), file)
+    return count
+
+
+def write_opennre(rows: Iterable[Mapping[str, Any]], out: Path) -> None:
+    """Write labelled sentences, each `{text, h: {id, name, pos}, t: {…}, relation}`, as OpenNRE training data."""
+    with _replacing(out) as file:
+        _write_jsonl(map(dict, rows), file)
+
+
+def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[Fact]:
+    for query in queries:
+        for *cells, packed in connection.exec_driver_sql(query):
+            fact = dict(zip(_COLUMNS, cells, strict=True))
+            evidence = sorted(json.loads(packed), key=lambda one: (-one["score"], one["document"], one["head_start"]))
+            if evidence and fact["sentence"] is None:
+                fact.update(sentence=evidence[0]["sentence"], document=evidence[0]["document"])
+            yield {**fact, "evidence": evidence}
+
+
+@contextmanager
+def _replacing(out: Path) -> Iterator[BinaryIO]:
+    """`out` is either its old self or complete, whatever happens."""
+    target = Path(os.path.realpath(out.expanduser()))
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        _refuse_to_overwrite(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        remedy = "Check that the folder is writable and that the disk has room."
+        raise IrmieError(f"cannot be written: {error.strerror or error}", remedy, out) from error
+
+
+def _refuse_to_overwrite(target: Path) -> None:
+    if target.is_file():
+        with target.open("rb") as file:
+            if file.read(15) == b"SQLite format 3":
+                raise IrmieError("the export would overwrite this database", "Name another file.", target)
+    elif target.exists():
+        raise IrmieError("this is not an ordinary file", "Name a file to write.", target)
+
+
+def _write_csv(facts: Iterable[Fact], file: BinaryIO) -> None:
+    formula = re.compile(FORMULA).match
+    # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    writer.writerow((*_COLUMNS, "mentions"))
+    for fact in facts:
+        cells = (*(fact[name] for name in _COLUMNS), len(fact["evidence"]))
+        writer.writerow([f"'{cell}" if isinstance(cell, str) and formula(cell) else cell for cell in cells])
+
+
+def _write_jsonl(rows: Iterable[Fact], file: BinaryIO) -> None:
+    file.writelines(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY) for row in rows)
+
+
+def _write_ntriples(facts: Iterable[Fact], file: BinaryIO) -> None:
+    import pyoxigraph as ox
+
+    ox.serialize(_triples(facts), file, ox.RdfFormat.N_TRIPLES)
+
+
+def _triples(facts: Iterable[Fact]) -> Iterator[Any]:
+    """Each fact, its entities' labels, and a reified statement that holds its score and evidence."""
+    from pyoxigraph import BlankNode, Literal, NamedNode, Triple
+
+    def describe(node: BlankNode, values: Mapping[str, Any], *names: str) -> Iterator[Triple]:
+        return (
+            Triple(node, NamedNode(OURS + name), Literal(values[name])) for name in names if values[name] is not None
+        )
+
+    nodes: dict[str, NamedNode] = {}
+    for number, fact in enumerate(facts):
+        for end in ("head", "tail"):
+            if (id_ := fact[f"{end}_id"]) not in nodes:
+                nodes[id_] = NamedNode(to_iri("entity", id_))
+                yield Triple(nodes[id_], NamedNode(f"{RDFS}label"), Literal(fact[end]))
+        triple = nodes[fact["head_id"]], NamedNode(to_iri("relation", fact["relation"])), nodes[fact["tail_id"]]
+        yield Triple(*triple)
+        if fact["source"] == "given" and not fact["evidence"]:
+            continue
+        statement = BlankNode(f"f{number}")
+        yield Triple(statement, NamedNode(f"{RDF}type"), NamedNode(f"{RDF}Statement"))
+        for role, node in zip(("subject", "predicate", "object"), triple, strict=True):
+            yield Triple(statement, NamedNode(RDF + role), node)
+        yield from describe(statement, fact, "source", "score", "sentence", "document")
+        for at, mention in enumerate(fact["evidence"]):
+            yield Triple(statement, NamedNode(f"{OURS}evidence"), evidence := BlankNode(f"f{number}e{at}"))
+            yield from describe(evidence, mention, *mention)
+
+
+def _write_graphml(facts: Iterable[Fact], file: BinaryIO) -> None:
+    import networkx as nx
+
+    graph = nx.MultiDiGraph()
+    for number, fact in enumerate(facts):
+        fact["mentions"] = len(fact.pop("evidence"))
+        edge = {k: _NOT_XML.sub("\ufffd", v) if isinstance(v, str) else v for k, v in fact.items() if v is not None}
+        ends = edge.pop("head_id"), edge.pop("tail_id")
+        for node, name in zip(ends, (edge.pop("head"), edge.pop("tail")), strict=True):
+            graph.add_node(node, label=name)
+        # Graph tools take an edge's `source` for its first node.
+        graph.add_edge(*ends, key=number, origin=edge.pop("source"), **edge)
+    nx.write_graphml(graph, file)
+
+
+_WRITERS: dict[str, Callable[[Iterable[Fact], BinaryIO], None]] = {
+    "csv": _write_csv,
+    "jsonl": _write_jsonl,
+    "nt": _write_ntriples,
+    "graphml": _write_graphml,
+}
