@@ -7,7 +7,7 @@ import pandas as pd
 
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
-from kb.readers.entities import fold, positions, resolve, tidy, tidy_entities
+from kb.readers.entities import fold, line_of, positions, resolve, tidy, tidy_entities
 
 Listing = tuple[pd.DataFrame, pd.DataFrame]  # entities and aliases, from `tidy_entities`
 
@@ -27,7 +27,7 @@ def link_facts(facts: pd.DataFrame, listing: Listing | None) -> KnowledgeBase:
         raise IrmieError("a fact has no head or no tail", "Fill it in, or delete the fact.")
     listed, aliases = listing or tidy_entities(pd.DataFrame())
     if len(listed) and len(ids):
-        known = resolve(ids, listed, aliases)
+        known = resolve(ids, listed, aliases, lambda at: line_of(facts.index, int(np.argmax(ends == at)) % len(facts)))
         if known.isna().all():
             cause = f"no head or tail, such as {ids[0]!r}, is an id, name or alias in the entities table"
             raise IrmieError(cause, "Give the entities table that belongs to these facts, or none.")

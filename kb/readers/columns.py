@@ -20,10 +20,10 @@ HEADER_ROWS = 50  # how far down a header may lie, under titles and notes
 _NAMES = {
     "head": "head subject subj headname subjectname headentity entity1 e1 arg1 h s source from headid subjectid",
     "tail": "tail object obj tailname objectname tailentity entity2 e2 arg2 t o target to tailid objectid",
-    "relation": "relation predicate pred rel property relationship relationname relationtype relationid r p",
+    "relation": "relation predicate pred rel property prop relationship relationname relationtype relationid r p",
     "head_id": "headid subjectid",
     "tail_id": "tailid objectid",
-    "id": "id entityid docid documentid identifier qid pmid uri iri",
+    "id": "id entityid docid documentid identifier qid pmid uri iri entity",
     "name": "name label entityname preferredname entity title",
     "type": "type entitytype category class",
     "aliases": "aliases alias synonyms synonym altlabel altlabels othernames",
@@ -55,35 +55,40 @@ class Columns:
         keys = [_key(name) for name in header]
         found: dict[str, int] = {}
         wanted = (*self.required, *self.optional)
-        options = [(ours, _key(self.chosen[ours])) for ours in wanted if ours in self.chosen]
-        options += self._sparql_options(header)
-        options += [(ours, name) for ours in wanted for name in _NAMES[ours].split()]
+        options = self._sparql_options(header) + [(ours, name) for ours in wanted for name in self._names(ours)]
+        if "target" not in keys:  # alone, `source` is where a fact came from
+            options = [option for option in options if option[1] != "source" or option[0] in self.chosen]
         for ours, name in options:
             if ours in wanted and ours not in found and name in keys and keys.index(name) not in found.values():
                 found[ours] = keys.index(name)
         return found
 
+    def _names(self, ours: str) -> list[str]:
+        """A mapping is shared by all of a run's tables, so a table may still use our own name."""
+        return [_key(self.chosen[ours]), _key(ours)] if ours in self.chosen else _NAMES[ours].split()
+
     def _sparql_options(self, header: Sequence[Any]) -> list[tuple[str, str]]:
-        """A Wikidata query names its columns freely, but each `x` comes with an `xLabel`."""
-        names = [str(name).strip().lstrip("?") for name in header]
-        labelled = [name for name in names if name.endswith("Label") and not name.endswith("AltLabel")]
-        if not labelled:
+        """A Wikidata query names its variables freely, but `x` comes with `xLabel`."""
+        names = [str(name).strip() for name in header]
+        if not any(re.search("[a-z0-9](?<!Alt)(?<!alt)Label$", name) for name in names):
             return []
-        stems = (re.sub("(AltLabel|Label|Description)$", "", name) for name in names)
-        variables = [_key(stem) for stem in dict.fromkeys(stems) if stem]
+        variables = list(dict.fromkeys(_key(re.sub("(AltLabel|Label|Description)$", "", name)) for name in names))
         if "name" in self.required:
             item = variables[0]
-            return [("name", f"{item}label"), ("id", item), ("aliases", f"{item}altlabel"), ("type", "typelabel")]
-        roles = dict(zip(("head", "tail"), variables, strict=False)) if len(variables) == 2 else {}
-        if len(variables) == 3 and not set(variables) & set(_NAMES["relation"].split()) - {variables[1]}:
-            roles = dict(zip(("head", "relation", "tail"), variables, strict=True))
-        for role in ("head", "relation", "tail"):
-            if named := [
-                name for name in (_key(self.chosen.get(role, "")), *_NAMES[role].split()) if name in variables
-            ]:
-                roles[role] = named[0]
+            options = [("name", f"{item}label"), ("id", item), ("aliases", f"{item}altlabel"), ("type", "typelabel")]
+            return [option for option in options if option[0] not in self.chosen]
+        roles = {
+            role: variable
+            for role in ("head", "relation", "tail")
+            for variable in variables
+            if {variable, f"{variable}label"} & set(self._names(role))
+        }
+        unnamed = [role for role in ("head", "tail") if role not in roles]
+        unused = [variable for variable in variables if variable not in roles.values()]
+        if len(unnamed) == len(unused) and not self.chosen.keys() & unnamed:
+            roles.update(zip(unnamed, unused, strict=True))
         options = [(role, f"{variable}label") for role, variable in roles.items()]
-        return options + list(roles.items()) + [(f"{role}_id", variable) for role, variable in roles.items()]
+        return [*options, *roles.items(), *((f"{role}_id", variable) for role, variable in roles.items())]
 
     def fits(self, header: Sequence[Any]) -> bool:
         return set(self.required) <= set(self.find(header))

@@ -84,8 +84,15 @@ def delimited_records(file: TextFile, layout: Layout) -> Iterator[Record | Irmie
             return
         elif not is_blank(cells[len(layout.header) :]):
             yield IrmieError(f"the row has {len(cells)} cells and the header {width}", _QUOTING, file.path, line)
+        elif layout.header_line + reader.line_num > line and _swallowed_rows(cells, layout):
+            yield IrmieError("a quoted name runs over a line break into the next row", _QUOTING, file.path, line)
         elif not is_blank(cells) and cells != layout.header:
             yield line, {ours: cells[at] if at < len(cells) else "" for ours, at in layout.found.items()}
+
+
+def _swallowed_rows(cells: list[str], layout: Layout) -> bool:
+    names = (cells[at] for ours, at in layout.found.items() if ours != "text" and at < len(cells))
+    return any(re.search("[\r\n]", name) and name.count(layout.separator) >= len(layout.header) - 1 for name in names)
 
 
 def _noting(lines: Iterable[str | IrmieError], faults: list[IrmieError]) -> Iterator[str]:
@@ -96,7 +103,7 @@ def _noting(lines: Iterable[str | IrmieError], faults: list[IrmieError]) -> Iter
 
 
 def regular_table(file: TextFile, layout: Layout) -> pa.Table | None:
-    """All rows at once, many times faster. None if any needs the closer look of `delimited_records`."""
+    """One row for each line, many times faster. None if any needs the closer look of `delimited_records`."""
     import pyarrow as pa
     import pyarrow.compute as pc
     from pyarrow import csv as arrow_csv
@@ -105,7 +112,7 @@ def regular_table(file: TextFile, layout: Layout) -> pa.Table | None:
     used = [names[at] for at in layout.found.values()]
     options = (
         arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=4 * _ARROW_BLOCK),
-        arrow_csv.ParseOptions(delimiter=layout.separator, quote_char='"' if layout.quoted else False),
+        arrow_csv.ParseOptions(delimiter=layout.separator, quote_char=layout.quoted and '"', ignore_empty_lines=False),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
     for _ in islice(file.lines(), layout.header_line):

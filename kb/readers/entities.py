@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -59,8 +61,13 @@ def line_of(index: pd.Index, position: int) -> int | None:
     return int(index[position]) if index.name == "line" else None
 
 
-def resolve(cells: pd.Series, entities: pd.DataFrame, aliases: pd.DataFrame) -> pd.Series:
-    """The id that each cell means, or NaN. Ids come before names and aliases, and exact matches before others."""
+def resolve(
+    cells: pd.Series, entities: pd.DataFrame, aliases: pd.DataFrame, line: Callable[[int], int | None]
+) -> pd.Series:
+    """The id that each cell means, or NaN. Ids come before names and aliases, and exact matches before others.
+
+    `line` gives the line of the cell at a position, for the error about a name that several entities share.
+    """
     ids = cells.where(positions(cells, entities["id"]) >= 0)
     spellings = [(entities, "name"), (aliases, "alias")]
     for spell, options in ((tidy, spellings), (fold, [(entities, "id"), *spellings])):
@@ -70,17 +77,13 @@ def resolve(cells: pd.Series, entities: pd.DataFrame, aliases: pd.DataFrame) -> 
             wanted = spell(cells[ids.isna()])
             matches = pd.DataFrame({"key": spell(table[column]), "id": table["id"]})
             matches = matches[positions(matches["key"], wanted) >= 0].drop_duplicates()
-            _refuse_shared(matches, wanted, cells)
+            if len(shared := matches.loc[matches["key"].duplicated(), "key"]):
+                at = (wanted == shared.iloc[0]).idxmax()
+                owners = ", ".join(sorted(matches.loc[matches["key"] == shared.iloc[0], "id"])[:5])
+                cause = f"the name {cells[at]!r} fits several entities ({owners})"
+                raise IrmieError(cause, "Use the id of the one you mean.", line=line(at))
             ids = ids.fillna(wanted.map(matches.set_index("key")["id"]).astype("str"))
     return ids
-
-
-def _refuse_shared(matches: pd.DataFrame, wanted: pd.Series, cells: pd.Series) -> None:
-    shared = matches.loc[matches["key"].duplicated(), "key"]
-    if len(shared):
-        cell = cells[wanted.index[wanted == shared.iloc[0]][0]]
-        ids = ", ".join(sorted(matches.loc[matches["key"] == shared.iloc[0], "id"])[:5])
-        raise IrmieError(f"the name {cell!r} fits several entities ({ids})", "Use the id of the one you mean.")
 
 
 def positions(cells: pd.Series, among: pd.Series) -> np.ndarray:

@@ -55,6 +55,8 @@ def reading(path: Path) -> Iterator[None]:
         raise
     except MemoryError as error:
         raise IrmieError("there is not enough memory to read it", "Split it, or allow more memory.", path) from error
+    except UnicodeError as error:
+        raise IrmieError(f"it holds broken characters ({error})", SAVE_AS_UTF8, path) from error
     except Exception as error:
         detail = (str(error).strip() or type(error).__name__).partition("\n")[0][:200]
         remedy = "Check that the file is whole and in the format that its suffix names."
@@ -62,11 +64,11 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def check_size(path: Path, unpacked: int, packed: int, limit: float = float("inf")) -> None:
-    if unpacked > limit:
-        raise IrmieError(f"it is over the limit of {limit / limits.MIB:,.0f} MiB, unpacked", "Split it.", path)
     if unpacked > max(limits.PACKING_FREE_BYTES, limits.PACKING_RATIO * packed):
         cause = f"it unpacks to over {limits.PACKING_RATIO} times its size, the limit against compression bombs"
         raise IrmieError(cause, "If the file is sound, give it uncompressed.", path)
+    if unpacked > limit:
+        raise IrmieError(f"it is over the limit of {limit / limits.MIB:,.0f} MiB, unpacked", "Split it.", path)
 
 
 class _Metered(io.RawIOBase):

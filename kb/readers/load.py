@@ -35,7 +35,7 @@ def read_knowledge(
     listed = None
     if entities:
         graph = read_graph(entities)
-        listed = graph[1] if graph else read_table(entities, ENTITIES.choose(columns))
+        listed = graph[1] if graph else _split_alt_labels(read_table(entities, ENTITIES.choose(columns)))
     with _blaming(entities or facts):
         table = _overlay(listed, implied)
         listing = None if table is None else tidy_entities(table)
@@ -77,6 +77,14 @@ def _split_names(facts: pd.DataFrame) -> Tables:
     names = pd.concat(named, ignore_index=True).sort_values("name")
     repeated = names["id"].duplicated()
     return facts, names.assign(name=names["name"].mask(repeated, ""), aliases=names["name"].where(repeated, ""))
+
+
+def _split_alt_labels(entities: pd.DataFrame) -> pd.DataFrame:
+    """Wikidata's query service joins aliases with commas."""
+    if "id" not in entities or "aliases" not in entities or entities["aliases"].str.contains("|", regex=False).any():
+        return entities
+    queried = entities["id"].str.startswith("http://www.wikidata.org/entity/").all()
+    return entities.assign(aliases=entities["aliases"].str.replace(", ", "|")) if queried else entities
 
 
 def _overlay(listed: pd.DataFrame | None, implied: pd.DataFrame | None) -> pd.DataFrame | None:

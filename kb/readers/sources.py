@@ -12,7 +12,7 @@ import xxhash
 from kb.errors import IrmieError
 
 _URL = re.compile(r"[A-Za-z][\w+]+://")
-_USER_PASSWORD = re.compile(r"(://[^:/]*:).*(?=@)", re.DOTALL)
+_USER_PASSWORD = re.compile(r"(:/+[^:/]*:).*(?=@)", re.DOTALL)
 _OPTION_PASSWORD = re.compile(r"([?&][\w.]*(?:password|passwd|pwd|secret|token|odbc_connect)=)[^&#]*", re.IGNORECASE)
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
@@ -23,8 +23,6 @@ def is_sql(source: str) -> bool:
 
 def redact(source: str) -> str:
     """The source as it may be shown or stored, with no database password."""
-    if "://" not in source:
-        return source
     return _USER_PASSWORD.sub(r"\1***", _OPTION_PASSWORD.sub(r"\1***", source))
 
 

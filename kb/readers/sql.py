@@ -50,13 +50,14 @@ def _parse(source: str) -> tuple[URL, Executable]:
         url = make_url(re.sub("^postgres://", "postgresql://", parts[1]))
     except (SQLAlchemyError, ValueError):
         url = None
-    if url is None or "@" in f"{url.host}{url.database if url.password else ''}":
+    wanted = parts[2].strip()
+    # An @ past the first means that part of the password was taken for the host, and would show in errors.
+    if url is None or (url.password and "@" in f"{url.host}{url.database}{'' if _QUERY.match(wanted) else wanted}"):
         raise IrmieError("this is not a database URL", remedy, redact(source))
     if url.drivername == "postgresql":
         url = url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and "uri" not in url.query:
         existing(url.database or "")  # SQLite would create it
-    wanted = parts[2].strip()
     if _QUERY.match(wanted):
         return url, text(wanted.rstrip(";").replace(":", r"\:"))
     schema, _, name = wanted.rpartition(".")

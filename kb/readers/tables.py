@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from kb.errors import IrmieError
 from kb.readers import grids, limits
@@ -25,7 +24,7 @@ FORMULA = r"'*[=+\-@\t\r]"
 
 
 def read_table(source: str, columns: Columns) -> pd.DataFrame:
-    """The index is each row's line number where the reader knows it."""
+    """The index is each row's line number, or its place in a source that has no lines."""
     if is_sql(source):
         from kb.readers.sql import sql_rows
 
@@ -55,8 +54,8 @@ def _read_parquet(path: Path, columns: Columns) -> pd.DataFrame:
         pa.table([_as_text(cells) for cells in batch.columns], batch.column_names)
         for batch in grids.parquet_batches(path, columns, limits.TABLE_BYTES)
     ]
-    if parts and _is_sound(table := pa.concat_tables(parts), columns):
-        return table.to_pandas()
+    if parts and (frame := _if_sound(pa.concat_tables(parts), 1, columns)) is not None:
+        return frame
     return _collect(grids.parquet_records(path, columns), columns, path)
 
 
@@ -72,11 +71,8 @@ def _read_text(path: Path, columns: Columns) -> pd.DataFrame:
             rename = Renamer(columns, path)
             return _collect(((line, rename(line, row)) for line, row in strictly(json_records(file))), columns, path)
         layout = find_layout(file, columns)
-        table = regular_table(file, layout)
-    if table is not None and _is_sound(table, columns):
-        frame = table.to_pandas()
-    else:
-        del table
+        frame = _if_sound(regular_table(file, layout), layout.header_line + 1, columns)
+    if frame is None:
         with open_text(path, limits.TABLE_BYTES) as file:
             frame = _collect(strictly(delimited_records(file, layout)), columns, path)
     for name in frame:
@@ -91,12 +87,16 @@ def _needed(names: Iterable[str], columns: Columns) -> list[str]:
     return ["id"] if "id" in names else [name for name in names if name in (*columns.required, "relation")]
 
 
-def _is_sound(table: pa.Table, columns: Columns) -> bool:
-    names = [table[name] for name in table.column_names if name in _NAMES]
-    if not len(table) or any(pc.max(pc.binary_length(cells)).as_py() > limits.NAME_CHARACTERS for cells in names):
-        return False
-    needed = (table[name] for name in _needed(table.column_names, columns))
-    return not any(pc.any(pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))).as_py() for cells in needed)
+def _if_sound(table: pa.Table | None, first_line: int, columns: Columns) -> pd.DataFrame | None:
+    """The rows that are not empty, unless one of them would fail `_checked`."""
+    if table is None:
+        return None
+    frame = table.to_pandas().set_axis(pd.RangeIndex(first_line, first_line + len(table), name="line"))
+    if not (filled := (frame != "").any(axis=1)).all():
+        frame = frame[filled]
+    blank = any(((frame[name] == "") | frame[name].str.isspace()).any() for name in _needed(frame, columns))
+    too_long = any(frame[name].str.len().max() > limits.NAME_CHARACTERS for name in frame if name in _NAMES)
+    return None if frame.empty or blank or too_long else frame
 
 
 def _collect(records: Iterable[Record], columns: Columns, source: object) -> pd.DataFrame:
@@ -109,7 +109,10 @@ def _collect(records: Iterable[Record], columns: Columns, source: object) -> pd.
             raise IrmieError(f"it is over the limit of {limits.TABLE_BYTES >> 20:,} MiB", "Give fewer rows.", source)
     if not parts:
         raise IrmieError("the table has no rows", "Add some under its header.", source)
-    return pd.concat(parts).fillna("")
+    frame = pd.concat(parts)
+    if "relation" in frame and frame["relation"].hasnans:  # JSON objects may differ in their keys
+        _checked(frame["relation"].isna().idxmax(), {"relation": ""}, columns, source)
+    return frame.fillna("")
 
 
 def _checked(line: int, row: dict, columns: Columns, source: object) -> Record:

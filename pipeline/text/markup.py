@@ -14,7 +14,7 @@ from pipeline.text.documents import Document
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 _INLINE = """a abbr b bdi bdo big cite code data del dfn em font i img ins kbd mark nobr q s samp small span strike
-strong sub sup time tt u var wbr"""
+strong sub sup time tt u var wbr script style noscript svg button"""
 _INLINE_TAGS = frozenset(_INLINE.split())
 _NOT_PROSE = "head script style noscript template svg iframe nav aside footer button select textarea dialog"
 _FURNITURE = "nav navbar navigation navbox menu sidebar footer breadcrumb breadcrumbs cookie cookies advert reference"

@@ -22,7 +22,8 @@ def _opennre(line: int, row: Object) -> Example:
 
     def marked(entity: Object) -> Mention:
         start, end = tokens.span(*entity["pos"]) if tokens else entity["pos"]
-        found = mention(text, start, end, *(cell_text(entity.get(key)) for key in ("id", "type", "name")))
+        id_, type_, name = (cell_text(entity.get(key)) for key in ("id", "type", "name"))
+        found = mention(text, start, end, id_, type_, name)
         # Only a labelled row is a source of facts, and so of ids. In any other, a name is left to the linker.
         return found._replace(entity=found.entity or found.name) if labels else found
 
@@ -58,13 +59,11 @@ def _docred(line: int, row: Object) -> Example:
         offset += len(sentences[-1].text) + 2
     text = "\n\n".join(sentence.text for sentence in sentences)
     ids = [one_line(max((found["name"] for found in vertex), key=len)) for vertex in row["vertexSet"]]
-    mentions = [
-        mention(
-            text, *sentences[found["sent_id"]].span(*found["pos"]), id_, cell_text(found.get("type")), found["name"]
-        )
-        for id_, vertex in zip(ids, row["vertexSet"], strict=True)
-        for found in vertex
-    ]
+    mentions = []
+    for id_, vertex in zip(ids, row["vertexSet"], strict=True):
+        for found in vertex:
+            start, end = sentences[found["sent_id"]].span(*found["pos"])
+            mentions.append(mention(text, start, end, id_, cell_text(found.get("type")), found["name"]))
     facts = [(ids[label["h"]], cell_text(label["r"]), ids[label["t"]]) for label in row.get("labels", ())]
     title = cell_text(row.get("title"))
     return Example(line, title, text, sorted(mentions), facts, title)

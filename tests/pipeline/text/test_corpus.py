@@ -1,0 +1,162 @@
+import bz2
+import gzip
+import json
+
+import docx
+import pandas as pd
+import pytest
+import spacy
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+from spacy.tokens import DocBin, Span
+
+from kb.errors import IrmieError
+from kb.readers import limits
+from pipeline.text.corpus import read_corpus
+from pipeline.text.documents import Document, Mark, Skipped
+
+TEXT = " Zoe\u0308 🎉 left.\r\n\r\nYork University is not in York.\r"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content=None, **columns):
+        if content is not None:
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(read_corpus(str(tmp_path / name), columns))
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_text_stays_as_given(read, encoding):
+    assert read("a.txt", TEXT.encode(encoding)) == [Document("a.txt", TEXT)]
+    assert read("a.jsonl", json.dumps({"text": TEXT}).encode(encoding)) == [Document("a.jsonl:1", TEXT)]
+
+
+def test_what_cannot_be_stored_is_replaced_one_for_one(read):
+    assert read("a.jsonl", r'{"id": 7, "text": "a\u0000b\ud800c"}') == [Document("7", "a\ufffdb\ufffdc")]
+
+
+def test_bad_rows_are_listed_and_the_rest_is_read(read, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 5000)
+    bad = {
+        b'{"text": "cut': "broken JSON",
+        b'{"text": " "}': "no text",
+        b'{"text": [1]}': "not a string",
+        b'{"words": "a"}': "no 'text' key",
+        b"[]": "not a JSON object",
+        b'{"text": "\xff"}': "not valid utf-8",
+        b'{"text": "' + b"a" * 9000 + b'"}': "limit",
+        b"[" * 4000: "broken JSON",
+        b'{"text": "ab", "h": {"pos": [0, 1]}, "t": {"pos": [1, 9]}}': "[1, 9)",
+    }
+    *skipped, last = read("a.jsonl", b"\n".join([*bad, '{"text": "Zoë"}'.encode()]))
+    assert last == Document("a.jsonl:10", "Zoë")
+    for line, (item, cause) in enumerate(zip(skipped, bad.values(), strict=True), 1):
+        assert item.source == f"a.jsonl:{line}" and cause in item.cause
+
+
+def test_a_folder_is_read_in_order_past_its_bad_files(tmp_path):
+    files = {
+        "sub/z.txt.gz": gzip.compress(b"Last."),
+        "a.txt": b"First.",
+        "cut.txt.gz": gzip.compress(b"Cut short.")[:-10],
+        "empty.txt": b"",
+        "fake.pdf": b"no",
+        "image.png": bytes(range(256)),
+        ".git/config": b"hidden",
+        "work/log.txt": b"excluded",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "sub/loop").symlink_to(tmp_path)
+    first, *skipped, last = read_corpus(str(tmp_path), exclude=[tmp_path / "work"])
+    assert (first, last) == (Document("a.txt", "First."), Document("sub/z.txt.gz", "Last."))
+    assert [item.source for item in skipped] == ["cut.txt.gz", "empty.txt", "fake.pdf", "image.png"]
+
+
+def test_nothing_to_read_is_an_error(tmp_path, read):
+    for name, cause in (("", "holds no files"), ("absent", "no such file")):
+        with pytest.raises(IrmieError, match=cause):
+            read(name)
+    with pytest.raises(IrmieError, match="no 'text' column among 'a', 'b'"):
+        read("a.csv", "a,b\n1,2\n")
+
+
+def test_a_huge_text_file_comes_in_parts(read, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 400_000)
+    text = "".join(f"This is line {number}.\n" for number in range(1, 30_000))
+    parts = read("a.txt", text)
+    assert "".join(part.text for part in parts) == text
+    assert parts[1].text.startswith(f"This is line {parts[1].id.removeprefix('a.txt:')}.")
+
+
+def test_tables_with_a_text_column(read, tmp_path):
+    table = pd.DataFrame({"ID": ["007", "NA"], "Story": ['One, "two"\nthree.', "Four."], "title": ["T", None]})
+    expected = [Document("007", 'One, "two"\nthree.', "T"), Document("NA", "Four.")]
+    table.to_excel(tmp_path / "a.xlsx")
+    assert read("a.xlsx", text="story") == expected
+    assert read("a.csv", table.to_csv(sep=";"), text="story") == expected
+    assert read("a.tsv", table.to_csv(sep="\t"), text="story") == expected
+    assert read("a.parquet", table.to_parquet(), text="story") == expected
+    assert read("a.json", table.to_json(orient="records", indent=1), text="story") == expected
+
+
+def test_a_long_json_array_is_read_across_buffers(read):
+    rows = [{"text": f"Sentence [{number}], and more." * 9} for number in range(3000)]
+    assert [document.text for document in read("a.json", json.dumps(rows))] == [row["text"] for row in rows]
+
+
+def test_wikiextractor(read):
+    dump = '<doc id="1" url="u" title="A &amp; B">\nA & B\n\nA firm.\n</doc>\n<doc id="2" url="u" title="C">\nC'
+    article, cut = read("wiki_00.bz2", bz2.compress(dump.encode()))
+    assert article == Document("1", "A & B\n\nA firm.\n", "A & B")
+    assert cut.source == "wiki_00.bz2:6"
+
+
+def test_html_loses_its_boilerplate_and_blocks_end_sentences(read):
+    page = """<html><head><title>Ada | Site</title><style>p {}</style></head><body><header><h1>Site</h1></header>
+        <nav>Home</nav><div class="cookie-banner">Cookies</div><h1>Ada</h1><p>Zo&euml; met <b>A</b>da
+        in <a href="x">Turin</a><!-- note --><script>x()</script>.<ul><li>One<li>Two</ul><footer>Legal</footer>"""
+    assert read("a.html", page) == [Document("a.html", "Ada\n\nZoë met Ada in Turin.\n\nOne\n\nTwo", "Ada")]
+
+
+def test_markdown(read):
+    source = "---\ndate: 1\n---\n# Ada\n**Ada** met\n[Bo](http://x).\n\n```\ncode\n```\n- One\n- Two\n"
+    assert read("a.md", source) == [Document("a.md", "Ada\n\nAda met Bo.\n\nOne\n\nTwo", "Ada")]
+
+
+def test_word(read, tmp_path):
+    file = docx.Document()
+    file.add_heading("Ada", 1)
+    file.add_paragraph("Ada met ").add_run("Bo.")
+    file.add_table(1, 1).cell(0, 0).text = "A cell"
+    file.save(tmp_path / "a.docx")
+    assert read("a.docx") == [Document("a.docx", "Ada\n\nAda met Bo.\n\nA cell", "Ada")]
+
+
+def test_pdf(read, tmp_path):
+    def entries(**values):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
+
+    writer = PdfWriter()
+    page = writer.add_blank_page(200, 200)
+    writer.write(tmp_path / "scan.pdf")
+    font = entries(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    page.update(entries(Resources=entries(Font=entries(F=font))))
+    (content := ContentStream(None, writer)).set_data(b"BT /F 12 Tf (Ada met Bo.) Tj ET")
+    page.replace_contents(content)
+    writer.write(tmp_path / "a.pdf")
+    assert read("") == [
+        Document("a.pdf", "Ada met Bo."),
+        Skipped("scan.pdf", "the PDF has no text, only images. Run OCR on it first."),
+    ]
+
+
+def test_docbin(read):
+    doc = spacy.blank("en")("Ada  met Bo.")
+    doc.ents = [Span(doc, 3, 4, "PERSON", kb_id="q2")]
+    expected = Document("a.spacy:1", "Ada  met Bo.", marks=(Mark(9, 11, "q2", "PERSON"),))
+    assert read("a.spacy", DocBin(docs=[doc]).to_bytes()) == [expected]
