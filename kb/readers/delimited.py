@@ -76,7 +76,9 @@ def delimited_records(file: TextFile, layout: Layout) -> Iterator[Record | Irmie
             cells = next(reader, None)
         except csv.Error as error:
             cells = []
-            faults.append(IrmieError(f"a quote is unclosed or misplaced ({error})", _QUOTING, file.path, line))
+            cause = f"a quote in the row that starts on line {line} is unclosed or misplaced ({error})"
+            lost = range(line, layout.header_line + reader.line_num + 1)
+            yield from (IrmieError(cause, _QUOTING, file.path, number) for number in lost)
         if faults:
             yield from faults
             faults.clear()

@@ -5,12 +5,11 @@ from __future__ import annotations
 import bz2
 import gzip
 import io
-import json
 import lzma
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO, TypeVar
 
@@ -19,9 +18,9 @@ from kb.readers import limits
 
 T = TypeVar("T")
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 BLOCK = 256 * 1024
 UNDECODED = re.compile("[\udc80-\udcff]")
+BAD_BYTES = "bytes that do not fit the file's encoding"
 SAVE_AS_UTF8 = "Save the file as UTF-8."
 
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
@@ -29,6 +28,8 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"BZh[1-9](1AY|\x17rE)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+# JSON is UTF-8 by definition. Left to a guess, one damaged line would garble all the others.
+_JSON_LINE = re.compile(rb'^(\xef\xbb\xbf)?[ \[]{0,8}\{\s{0,20}"\w', re.MULTILINE)
 # More candidates than these, and a short Western file is often taken for Baltic or Turkish.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "cp932")
 
@@ -77,7 +78,18 @@ class _Metered(io.RawIOBase):
     def __init__(self, path: Path, file: io.BufferedReader, limit: float) -> None:
         self.path, self.file, self.limit, self.count = path, file, limit, 0
         start = file.peek(10)
-        self.stream = next((unpack(file) for magic, unpack in _UNPACKERS.items() if re.match(magic, start)), file)
+        self.stream = file
+        for magic, unpack in _UNPACKERS.items():
+            if re.match(magic, start):
+                self._try_start(unpack)
+                self.stream = unpack(file)
+
+    def _try_start(self, unpack: Callable[[Any], Any]) -> None:
+        """Most bombs show in their first bytes, and are refused before any of their rows is parsed."""
+        start = self.file.read(limits.PACKING_FREE_BYTES // limits.PACKING_RATIO)
+        self.file.seek(0)
+        with suppress(EOFError):
+            check_size(self.path, unpack(io.BytesIO(start)).seek(limits.PACKING_FREE_BYTES + 1), len(start))
 
     def readable(self) -> bool:
         return True
@@ -125,7 +137,7 @@ class TextFile(NamedTuple):
                     line = readline(BLOCK)
                 yield IrmieError(f"the line is over the limit of {limit:,} characters", "Split it.", self.path, number)
             elif not line.isascii() and UNDECODED.search(line):
-                yield IrmieError(f"the line is not valid {self.stream.encoding}", SAVE_AS_UTF8, self.path, number)
+                yield IrmieError(f"the line has {BAD_BYTES}", SAVE_AS_UTF8, self.path, number)
             else:
                 yield line
 
@@ -134,7 +146,7 @@ class TextFile(NamedTuple):
 def open_text(path: Path, limit: float = float("inf")) -> Iterator[TextFile]:
     with open_bytes(path, limit) as stream:
         start = stream.peek(BLOCK)
-        encoding = json.detect_encoding(start) if suffix(path) in JSON_SUFFIXES else _encoding(path, start)
+        encoding = "utf-8-sig" if _JSON_LINE.search(start) else _encoding(path, start)
         text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
         yield TextFile(path, start.decode(encoding, "replace"), text)
 

@@ -11,7 +11,7 @@ from typing import Any
 from kb.errors import IrmieError
 from kb.readers import limits
 from kb.readers.columns import Columns, Record
-from kb.readers.files import BLOCK, JSON_SUFFIXES, SAVE_AS_UTF8, UNDECODED, TextFile, suffix
+from kb.readers.files import BAD_BYTES, BLOCK, SAVE_AS_UTF8, UNDECODED, TextFile, suffix
 
 _REMEDY = "Write one JSON object a line."
 _BETWEEN = re.compile(r"[\s,\[\]]*")
@@ -20,7 +20,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def is_json(file: TextFile) -> bool:
     """The field's data sets often hold JSON in a .txt file."""
-    return suffix(file.path) in JSON_SUFFIXES or bool(re.match(r'\s*(\[\s*)?\{\s*"', file.sample))
+    return suffix(file.path) in (".json", ".jsonl", ".ndjson") or bool(re.match(r'\s*(\[\s*)?\{\s*"', file.sample))
 
 
 def json_records(file: TextFile) -> Iterator[Record | IrmieError]:
@@ -60,7 +60,7 @@ def _spread_values(file: TextFile) -> Iterator[tuple[int, Any]]:
                 cause = f"item {number + 1} is broken JSON or over {limits.LINE_CHARACTERS:,} characters: {error.msg}"
                 raise IrmieError(cause, _REMEDY, file.path, line + error.lineno - 1) from error
             if UNDECODED.search(more):
-                raise IrmieError(f"it is not valid {file.stream.encoding}", SAVE_AS_UTF8, file.path) from error
+                raise IrmieError(f"it has {BAD_BYTES}", SAVE_AS_UTF8, file.path) from error
             buffer, at, line = buffer[at:] + more, 0, line + buffer.count("\n", 0, at)
         else:
             number += 1

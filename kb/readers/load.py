@@ -74,7 +74,7 @@ def _split_names(facts: pd.DataFrame) -> Tables:
             facts = facts.assign(**{end: ids})
     if not named:
         return facts, None
-    names = pd.concat(named, ignore_index=True).sort_values("name")
+    names = pd.concat(named, ignore_index=True).drop_duplicates().sort_values("name")
     repeated = names["id"].duplicated()
     return facts, names.assign(name=names["name"].mask(repeated, ""), aliases=names["name"].where(repeated, ""))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from kb.errors import IrmieError
 from kb.readers import limits
-from kb.readers.files import SAVE_AS_UTF8, UNDECODED, TextFile, suffix
+from kb.readers.files import BAD_BYTES, SAVE_AS_UTF8, UNDECODED, TextFile, suffix
 from pipeline.text.documents import Document
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -73,7 +73,7 @@ def _read(file: TextFile) -> str:
     if len(source) > limits.MARKUP_CHARACTERS:
         raise IrmieError(f"it is over the limit of {limits.MARKUP_CHARACTERS:,} characters", "Split it.", file.path)
     if UNDECODED.search(source):
-        raise IrmieError(f"it is not valid {file.stream.encoding}", SAVE_AS_UTF8, file.path)
+        raise IrmieError(f"it has {BAD_BYTES}", SAVE_AS_UTF8, file.path)
     return source
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from kb.errors import IrmieError
 from kb.readers import limits
-from kb.readers.files import BLOCK, SAVE_AS_UTF8, UNDECODED, TextFile
+from kb.readers.files import BAD_BYTES, BLOCK, SAVE_AS_UTF8, UNDECODED, TextFile
 from pipeline.text.documents import Document
 
 _ARTICLE = re.compile(r'<doc id="([^"]*)"(?:.*? title="(.*)")?')
@@ -19,7 +19,7 @@ def from_text(name: str, file: TextFile) -> Iterator[Document | IrmieError]:
     id_, line = name, 1
     while text := file.stream.read(limits.LINE_CHARACTERS - BLOCK) + file.stream.readline(BLOCK):
         if bad := UNDECODED.search(text):
-            cause = f"bytes that are not valid {file.stream.encoding} were replaced"
+            cause = f"{BAD_BYTES} were replaced"
             yield IrmieError(cause, SAVE_AS_UTF8, file.path, line + text.count("\n", 0, bad.start()))
         yield Document(id_, text)
         ends = text.count("\n")

@@ -19,7 +19,7 @@ _FREEBASE_ROW = re.compile(r"((m\.|/m/|/guid/)\w+\s){2}\S+\s\S+\s(/\S+|NA)\s")
 
 def line_examples(file: TextFile) -> Iterator[Example | IrmieError] | None:
     """None, with the file still unread, if it is neither PubTator nor NYT10."""
-    first, _, rest = file.sample.lstrip().partition("\n")
+    first, _, rest = re.sub("\r\n?", "\n", file.sample).lstrip().partition("\n")
     title = PUBTATOR_TEXT.match(first)
     if suffix(file.path) == ".pubtator" or (title and title[2] == "t" and rest.startswith(title[1])):
         return pubtator_examples(file)

@@ -46,7 +46,7 @@ def test_bad_rows_are_listed_and_the_rest_is_read(read, monkeypatch):
         b'{"text": [1]}': "not a string",
         b'{"words": "a"}': "no 'text' key",
         b"[]": "not a JSON object",
-        b'{"text": "\xff"}': "not valid utf-8",
+        b'{"text": "\xff"}': "encoding",
         b'{"text": "' + b"a" * 9000 + b'"}': "limit",
         b"[" * 4000: "broken JSON",
         b'{"text": "ab", "h": {"pos": [0, 1]}, "t": {"pos": [1, 9]}}': "[1, 9)",
@@ -64,6 +64,7 @@ def test_a_folder_is_read_in_order_past_its_bad_files(tmp_path):
         "cut.txt.gz": gzip.compress(b"Cut short.")[:-10],
         "empty.txt": b"",
         "fake.pdf": b"no",
+        "image.json": bytes(range(256)),
         "image.png": bytes(range(256)),
         ".git/config": b"hidden",
         "work/log.txt": b"excluded",
@@ -74,7 +75,7 @@ def test_a_folder_is_read_in_order_past_its_bad_files(tmp_path):
     (tmp_path / "sub/loop").symlink_to(tmp_path)
     first, *skipped, last = read_corpus(str(tmp_path), exclude=[tmp_path / "work"])
     assert (first, last) == (Document("a.txt", "First."), Document("sub/z.txt.gz", "Last."))
-    assert [item.source for item in skipped] == ["cut.txt.gz", "empty.txt", "fake.pdf", "image.png"]
+    assert [item.source for item in skipped] == ["cut.txt.gz", "empty.txt", "fake.pdf", "image.json", "image.png"]
 
 
 def test_nothing_to_read_is_an_error(tmp_path, read):
@@ -102,6 +103,11 @@ def test_tables_with_a_text_column(read, tmp_path):
     assert read("a.tsv", table.to_csv(sep="\t"), text="story") == expected
     assert read("a.parquet", table.to_parquet(), text="story") == expected
     assert read("a.json", table.to_json(orient="records", indent=1), text="story") == expected
+
+
+def test_each_row_that_an_unclosed_quote_swallows_is_counted(read):
+    first, *skipped = read("a.csv", 'id,text\n1,One.\n2,"Two.\n3,Three.\n')
+    assert (first.text, [item.source for item in skipped]) == ("One.", ["a.csv:3", "a.csv:4"])
 
 
 def test_a_long_json_array_is_read_across_buffers(read):
