@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, NullPool, create_engine, delete, insert, select
+from sqlalchemy import Connection, NullPool, Select, create_engine, delete, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from kb import schema
@@ -71,13 +71,21 @@ def connect(path: Path, write: bool = False) -> Iterator[Connection]:
     raise IrmieError("no run has finished here", "Run FullIRMIE or LearnFromSeeds with this --workdir first.", path)
 
 
+def _read(path: Path, query: Select) -> list[Any]:
+    if not path.is_file():
+        return []
+    with _transaction(path, write=False) as connection:
+        return [tuple(row) for row in connection.execute(query)] if _has_results(connection, path) else []
+
+
 def read_run(path: Path) -> dict[str, Any]:
     """The `run` table, or nothing if no run has finished."""
-    if not path.is_file():
-        return {}
-    with _transaction(path, write=False) as connection:
-        rows = connection.execute(select(schema.run)).all() if _has_results(connection, path) else []
-    return {key: json.loads(value) for key, value in rows}
+    return {key: json.loads(value) for key, value in _read(path, select(schema.run))}
+
+
+def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
+    """(head_id, relation, tail_id, verdict) for each review decision, in order."""
+    return sorted(_read(path, select(schema.decisions.c["head_id", "relation", "tail_id", "verdict"])))
 
 
 def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str, pd.DataFrame]]) -> None:

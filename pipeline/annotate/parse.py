@@ -6,12 +6,13 @@ import gc
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 import spacy
 from spacy.language import Language
+from spacy.pipeline import Sentencizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from thinc.api import use_ops
@@ -30,6 +31,7 @@ _BATCH_TOKENS = 6_000
 _COLUMNS = ["ORTH", "TAG", "DEP", "ENT_TYPE", "ENT_IOB", "HEAD", "SENT_START", "IS_STOP", "LENGTH"]
 _ORTH, _TAG, _DEP, _ENT_TYPE, _ENT_IOB, _HEAD, _SENT_START, _IS_STOP, _LENGTH = range(len(_COLUMNS))
 _BLOB = re.compile(r"(?<!\S)\S{200,}")  # takes spaCy's tokenizer quadratic time
+_FOOTNOTE = re.compile(r"[.!?]\[\d+$")
 _IS_SPACE = np.zeros(sys.maxunicode + 1, bool)
 _IS_SPACE[[code for code in range(0x3001) if chr(code).isspace()]] = True
 
@@ -87,11 +89,19 @@ def annotate(documents: list[Document], nlp: Language) -> dict:
 def _tokenise(text: str, one_sentence: bool, nlp: Language) -> list[Doc]:
     pieces = [text] if one_sentence else passages(text)
     docs = [nlp.make_doc(" ".join(words)) for piece in pieces if (words := piece.split())]
-    if one_sentence:
-        for doc in docs:
-            for token in doc[1:]:
-                token.is_sent_start = False
+    for doc in docs:
+        # The parser may start a sentence only after closing punctuation. Left alone, it breaks at brackets.
+        closes = np.array([not one_sentence and _closes(orth, nlp) for orth in doc.to_array("ORTH").tolist()])
+        trails = np.logical_or(*doc.to_array(["IS_QUOTE", "IS_RIGHT_PUNCT"]).T)
+        closes[1:] |= closes[:-1] & trails[1:]
+        doc.from_array(["SENT_START"], np.append(1, closes[:-1] - 1).astype(np.uint64))
     return docs
+
+
+@lru_cache(maxsize=2**16)
+def _closes(orth: int, nlp: Language) -> bool:
+    word = nlp.vocab.strings[orth]
+    return word[-1] in Sentencizer.default_punct_chars or word[-1] == "…" or bool(_FOOTNOTE.search(word))
 
 
 def _in_language(tokenised: list[list[Doc]]) -> np.ndarray:

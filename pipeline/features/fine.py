@@ -30,7 +30,9 @@ TEMPLATES = dict(
         ]
     )
 )
-_TYPES, _DISTANCE, _LENGTH, _NAMES, _RIVALS, _SHAPE, _PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME, _TOPIC = TEMPLATES
+_TYPES, _DISTANCE, _LENGTH, _NAMES, _RIVALS, _SHAPE, _PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME, _TOPIC = (
+    TEMPLATES
+)
 READABLE = {_PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME, _TOPIC}
 
 
@@ -44,6 +46,8 @@ def fine_features(text: Symbols, head: int, tail: int, out: np.ndarray, nodes: n
         if text.form[mention] == NAMED and first < last:
             emit(out, _NAME, role, text.word[first], GAP)
             emit(out, _NAME, role, GAP, text.word[last])
+        elif text.form[mention] == NAMED:
+            emit(out, _NAME, role, text.word[first])
 
 
 @njit(cache=True)
@@ -89,7 +93,12 @@ def _path_features(text: Symbols, head: int, tail: int, out: np.ndarray, nodes: 
                 on = place if nodes[place] == token else on
                 beside = place if nodes[place] == text.head[token] else beside
             if on < 0 <= beside:
-                emit(out, _BESIDE, text.masked_stem[token], HEAD if beside == 0 else TAIL if beside == count - 1 else EDGE)
+                emit(
+                    out,
+                    _BESIDE,
+                    text.masked_stem[token],
+                    HEAD if beside == 0 else TAIL if beside == count - 1 else EDGE,
+                )
     for place in range(1, count - 1):
         run[3 * place] = ANY
     emit_run(out, _SHAPE, run, 0, size)
@@ -112,7 +121,9 @@ def _text_features(text: Symbols, head: int, tail: int, out: np.ndarray, run: np
         else:
             run[size] = text.masked[token]
             token += 1
-            if run[size] == run[size - 1] or (at_left and not at_right and size - at_left > REACH < text.first[right] - token):
+            if run[size] == run[size - 1] or (
+                at_left and not at_right and size - at_left > REACH < text.first[right] - token
+            ):
                 continue
             if mention >= 0 and at_left and not at_right:
                 names += 1
@@ -130,6 +141,7 @@ def _text_features(text: Symbols, head: int, tail: int, out: np.ndarray, run: np
         emit_run(out, _TEXT, run, at_left - 1, at_right + 1)
         emit_run(out, _TEXT, run, at_left, at_right + 2)
     for at in (at_left, at_right):
+        emit_run(out, _TEXT, run, at - 1, at + 2)
         for width in range(1, 4):
             if at - width >= 0 and (at == at_left or width <= gap):
                 emit_run(out, _TEXT, run, at - width, at + 1)

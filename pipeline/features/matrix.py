@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from pipeline.label.candidates import Shard
 
 FINE, MINTZ, PASSAGE = 1, 2, 4  # feature sets, which `|` combines
 _TEMPLATES = fine.TEMPLATES | mintz.TEMPLATES | passage.TEMPLATES
-_UNREADABLE = set(fine.TEMPLATES) - fine.READABLE
+_UNREADABLE = np.array(sorted(set(fine.TEMPLATES) - fine.READABLE))
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -43,6 +44,11 @@ class Featuriser:
     def __init__(self, shard: Shard) -> None:
         self.symbols, self._texts = symbolise(shard)
 
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def of(shard: Shard) -> Featuriser:
+        return Featuriser(shard)
+
     def rows(self, pairs: np.ndarray, sets: int) -> Rows:
         return Rows(*_hash_rows(self.symbols, pairs, sets))
 
@@ -50,15 +56,17 @@ class Featuriser:
         text = self.symbols
         return denied(text.head, text.flags, text.mention, text.root[pairs[:, 0]], text.root[pairs[:, 1]])
 
-    def spell(self, pair: np.ndarray, sets: int, positions: Sequence[int]) -> list[str]:
-        """The features at these positions of the pair's row, in words; "" for one that would mean nothing."""
-        out, starts = _spell(self.symbols, pair[0], pair[1], sets)
-        spelled = []
-        for position in positions:
-            at = starts[position]
-            words = filter(None, map(self._texts.__getitem__, out[at + 2 : at + 2 + out[at + 1]].tolist()))
-            spelled.append("" if out[at] in _UNREADABLE else f"{_TEMPLATES[out[at]]}: {' '.join(words)}")
-        return spelled
+    def strongest(self, pairs: np.ndarray, sets: int, weights: np.ndarray, count: int) -> list[list[tuple[str, float]]]:
+        """Each pair's heaviest features that can be put in words. `weights` is parallel to the values of its rows."""
+        reasons: list[list[tuple[str, float]]] = [[] for _ in pairs]
+        cells, heaviest = _strongest(self.symbols, pairs, sets, weights, count, _UNREADABLE)
+        cells, at = cells.tolist(), 0
+        for weight in heaviest:
+            row, template, length = cells[at : at + 3]
+            words = filter(None, map(self._texts.__getitem__, cells[at + 3 : at + 3 + length]))
+            reasons[row].append((f"{_TEMPLATES[template]}: {' '.join(words)}", weight))
+            at += 3 + length
+        return reasons
 
 
 @njit(cache=True)
@@ -97,13 +105,28 @@ def _hash_rows(text: Symbols, pairs: np.ndarray, sets: int) -> tuple[np.ndarray,
 
 
 @njit(cache=True)
-def _spell(text: Symbols, head: int, tail: int, sets: int) -> tuple[np.ndarray, list[int]]:
+def _strongest(
+    text: Symbols, pairs: np.ndarray, sets: int, weights: np.ndarray, count: int, unreadable: np.ndarray
+) -> tuple[np.ndarray, list[float]]:
+    """The chosen features as (row, template, length, symbols...), and their weights."""
     out, nodes, run = _scratch()
-    _write(text, head, tail, sets, out, nodes, run)
-    starts = [1]
-    while starts[-1] < out[0]:
-        starts.append(starts[-1] + 2 + out[starts[-1] + 1])
-    return out, starts
+    cells, heaviest, seen = [0][:0], [0.0][:0], 0
+    for row in range(len(pairs)):
+        _write(text, pairs[row, 0], pairs[row, 1], sets, out, nodes, run)
+        ceiling, features = np.inf, 0
+        for _ in range(count):
+            at, features, best, most = 1, 0, 0, 0.0
+            while at < out[0]:
+                if most < weights[seen + features] < ceiling and out[at] not in unreadable:
+                    best, most = at, weights[seen + features]
+                at, features = at + 2 + out[at + 1], features + 1
+            if best:
+                cells.append(row)
+                cells.extend(out[best : best + 2 + out[best + 1]])
+                heaviest.append(most)
+            ceiling = most
+        seen += features
+    return np.array(cells), heaviest
 
 
 @njit(cache=True, nogil=True)

@@ -67,7 +67,9 @@ def _stands_in(flags: np.ndarray, mention: np.ndarray, edge: int, child: int, go
 
 
 @njit(cache=True)
-def denied(head: np.ndarray, flags: np.ndarray, mention: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+def denied(
+    head: np.ndarray, flags: np.ndarray, mention: np.ndarray, source: np.ndarray, target: np.ndarray
+) -> np.ndarray:
     """Whether a negation governs the words that join each pair of tokens."""
     verdicts = np.zeros(len(source), np.bool_)
     nodes, edges = np.empty(2 * MAX_DEPTH, np.int32), np.empty(2 * MAX_DEPTH, np.int32)

@@ -22,7 +22,19 @@ REACH = 40  # tokens
 _STEM = 5
 _DIGITS = re.compile(r"\d+")
 _NEGATIONS = {"not", "n't", "n’t", "never", "no", "neither", "nor", "without"}
-_DOUBTS = {"denied", "deny", "denies", "denying", "failed", "fails", "refused", "refuses", "declined", "falsely", "wrongly"}
+_DOUBTS = {
+    "denied",
+    "deny",
+    "denies",
+    "denying",
+    "failed",
+    "fails",
+    "refused",
+    "refuses",
+    "declined",
+    "falsely",
+    "wrongly",
+}
 _DOUBTS |= {"erroneously", "incorrectly", "mistakenly", "unable", "untrue", "false"}
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")"}
 
@@ -65,7 +77,9 @@ def symbolise(shard: Shard) -> tuple[Symbols, dict[int, str]]:
         texts.update(zip(symbols, values, strict=True))
         return np.array(symbols, np.int64)[codes]
 
-    lower = [_BRACKETS.get(word) or (word if word.isalpha() else _DIGITS.sub("0", word)) for word in tokens.lower.values]
+    lower = [
+        _BRACKETS.get(word) or (word if word.isalpha() else _DIGITS.sub("0", word)) for word in tokens.lower.values
+    ]
     word = hashed(tokens.word.codes, lower)
     stem = hashed(tokens.word.codes, [word if len(word) < _STEM else word[:_STEM] + "-" for word in lower])
     kind = hashed(mentions.type, [name.upper() for name in shard.types])

@@ -84,6 +84,11 @@ def _follow(parent: int) -> None:
     import threading
     import time
 
+    from joblib.externals.loky import process_executor
+
+    # loky takes a loaded spaCy pipeline for a leak, and would start the worker again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2**30
+
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)

@@ -22,7 +22,7 @@ class ShardFiles(NamedTuple):
     mentions: Path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shard:
     """The annotated and linked text that learners and extractors read."""
 
@@ -44,9 +44,21 @@ class Shard:
         allowed = np.ones((len(self.types),) * 2, bool) if allowed is None else allowed
         return _pairs(self.sentence, self.mentions.entity, self.mentions.type, self.mentions.role, allowed)
 
+    def sentence_span(self, sentence: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The document of each sentence, and its [start, end) characters there."""
+        first, end = self.tokens.sentence_bounds[sentence], self.tokens.sentence_bounds[sentence + 1]
+        return self.tokens.document[first], self.tokens.start[first], self.tokens.end[end - 1]
+
+    @property
+    def crowded(self) -> np.ndarray:
+        """The sentences in which some mentions are too far apart to be paired."""
+        return np.flatnonzero(np.bincount(self.sentence) > MAX_MENTIONS_APART + 1)
+
 
 @njit(cache=True)
-def _pairs(sentence: np.ndarray, entity: np.ndarray, kind: np.ndarray, role: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+def _pairs(
+    sentence: np.ndarray, entity: np.ndarray, kind: np.ndarray, role: np.ndarray, allowed: np.ndarray
+) -> np.ndarray:
     pairs, count = np.empty((2 * MAX_MENTIONS_APART * len(entity), 2), np.int32), 0
     for head in range(len(entity)):
         for tail in range(max(head - MAX_MENTIONS_APART, 0), min(head + MAX_MENTIONS_APART + 1, len(entity))):

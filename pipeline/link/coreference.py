@@ -38,6 +38,7 @@ class Mention:
     is_ambiguous: bool
     sentence: int = -1
     root: int = -1
+    governor: int = -1
     is_subject: bool = False  # of a clause, itself or through an apposition
     is_main: bool = False  # that clause is the sentence's main one
     partner: int = -1  # the token that this mention's governor is joined to by "and"
@@ -105,7 +106,9 @@ class Reader:
         earlier = self.by_word.get(words[0]) if short and mention.type <= NAME else None
         if mention.type == PERSON and not short and not mention.options:
             earlier = self.by_word.get(f"{words[0]} {words[-1]}")
-        if earlier and (not mention.options or (mention.type != GROUP and (mention.ner != PLACE or mention.is_subject))):
+        if earlier and (
+            not mention.options or (mention.type != GROUP and (mention.ner != PLACE or mention.is_subject))
+        ):
             return earlier
         personal = mention.type == PERSON or len(words) < len(mention.words)
         entity = -1 if short and personal and mention.is_alias else self._choose(mention)
@@ -140,9 +143,18 @@ class Reader:
                 self.by_word[word] = referent
 
     def _resolve_person(self, pronoun: Mention, before: list[Mention], after: list[Mention]) -> Referent:
+        # In "his son John", he is not John.
+        owned = [
+            m.referent for m in after if pronoun.form == POSSESSIVE_PRONOUN and pronoun.governor in (m.root, m.governor)
+        ]
+
         def people(mentions: list[Mention]) -> list[tuple[Mention, Referent]]:
             pairs = [(m, m.referent) for m in mentions if m.referent and m.referent.type == PERSON]
-            return [(m, referent) for m, referent in pairs if referent.gender in ("", pronoun.gender)]
+            return [
+                (m, referent)
+                for m, referent in pairs
+                if referent.gender in ("", pronoun.gender) and referent not in owned
+            ]
 
         earlier, last = people(before), people([self.last_subject] if self.last_subject else [])
         subject = self.subject if self.subject and self.subject.gender == pronoun.gender else None

@@ -7,6 +7,7 @@ The key is a polynomial hash of the letters, so the key of a run of tokens follo
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numba import njit
@@ -14,12 +15,16 @@ from numba import njit
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
-def name_keys(names: Sequence[str] | pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Each name's key (0 if it has no letter or digit) and power."""
+def letters_of(names: Sequence[str] | pd.Series) -> pa.Array:
+    """What is left of each name for its key."""
     text = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.large_string()), "NFKD"))
     text = pc.replace_substring_regex(text, r"[^\p{L}\p{N}\p{M}+#]|[\x{300}-\x{36f}]", "")
-    if isinstance(text, pa.ChunkedArray):
-        text = text.combine_chunks()
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def name_keys(names: Sequence[str] | pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Each name's key (0 if it has no letter or digit) and power."""
+    text = letters_of(names)
     _, offsets, letters = text.buffers()
     return _hash(np.frombuffer(offsets, np.int64)[: len(text) + 1].copy(), np.frombuffer(letters, np.uint8).copy())
 

@@ -16,6 +16,7 @@ from pipeline.link.keys import name_keys
 NER_TYPES = ["PERSON", "ORG", "PLACE", "GROUP", "THING", "DATE", "NUMBER", "NAME"]
 PERSON, ORG, PLACE, GROUP, THING, DATE, NUMBER, NAME = range(len(NER_TYPES))
 CAPITAL, UPPER = 1, 2
+LEXICON = "lexicon.npz"
 FILTER_SHIFT = 41
 _DOMINANCE = 5
 
@@ -52,7 +53,7 @@ class Lexicon:
         np.savez(path, **{name: getattr(self, name) for name in self.__dataclass_fields__})
 
     @staticmethod
-    @lru_cache(maxsize=1)
+    @lru_cache(maxsize=1)  # a path never gets other contents
     def load(path: Path) -> Lexicon:
         with np.load(path) as arrays:
             return Lexicon(**arrays)
@@ -72,7 +73,7 @@ def untyped_lexicon(kb: KnowledgeBase) -> Lexicon:
     spellings = pd.concat([spellings, spellings[changed].assign(text=bare[changed], rank=lambda s: s["rank"] + 1)])
 
     degree = np.bincount(kb.facts[["head", "tail"]].to_numpy().ravel(), minlength=len(kb.entities))
-    spellings["key"] = name_keys(spellings["text"].array.__arrow_array__())[0]
+    spellings["key"] = name_keys(spellings["text"])[0]
     spellings["degree"] = degree[spellings["entity"]]
     text, length = spellings["text"].str, spellings["text"].str.len()
     spellings["case"] = np.select([text.isupper() & (length <= 5), text.istitle() & (length <= 3)], [UPPER, CAPITAL])

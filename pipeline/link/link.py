@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from pipeline.annotate.tokens import Strings, Tokens
 from pipeline.link.coreference import Mention, Reader, Referent
+from pipeline.link.identity import outside_kb
 from pipeline.link.keys import find, name_keys
 from pipeline.link.lexicon import GROUP, NAME, PERSON, Lexicon, id_keys
-from pipeline.link.mentions import NAMED, Mentions
+from pipeline.link.mentions import FITS, NAMED, Mentions
 from pipeline.link.names import describe
 from pipeline.link.spans import PRONOUNS, SUBJECTS, bare_title, find_spans
 from pipeline.text.documents import Document
-from pipeline.text.shards import read_documents
-
-_SIGN = 1 << 63
-
-
-def link_shard(text: Path, tokens: Path, lexicon: Path, out: Path) -> None:
-    link(read_documents(text), Tokens.load(tokens), Lexicon.load(lexicon)).save(out)
 
 
 def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mentions:
@@ -29,7 +21,9 @@ def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mention
     mentions = _describe(spans, documents, tokens, lexicon)
     bounds = np.searchsorted(tokens.document[spans["first"]], np.arange(len(documents) + 1)).tolist()
     given = spans["entity"].tolist()
-    for row, (title, category) in enumerate(zip(_titles(documents, lexicon), _categories(documents, tokens), strict=True)):
+    for row, (title, category) in enumerate(
+        zip(_titles(documents, lexicon), _categories(documents, tokens), strict=True)
+    ):
         if documents[row].marks:
             for index in range(bounds[row], bounds[row + 1]):
                 mention = mentions[index]
@@ -47,7 +41,9 @@ def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[
     known = rows[rows >= 0]
     ends = np.zeros(len(rows), int)
     ends[rows >= 0] = np.searchsorted(lexicon.keys, lexicon.keys[known], side="right")
-    options = [lexicon.entity[row:end].tolist() if end else [] for row, end in zip(rows.tolist(), ends.tolist(), strict=True)]
+    options = [
+        lexicon.entity[row:end].tolist() if end else [] for row, end in zip(rows.tolist(), ends.tolist(), strict=True)
+    ]
     flags = np.zeros((2, len(rows)), bool)
     flags[:, rows >= 0] = lexicon.is_alias[known], lexicon.is_ambiguous[known]
     return options, flags[0].tolist(), flags[1].tolist()
@@ -55,7 +51,9 @@ def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[
 
 def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> list[Mention]:
     first, end, root = (spans[column].to_numpy() for column in ("first", "end", "root"))
-    offsets = zip(tokens.document[first].tolist(), spans["start_char"].tolist(), spans["end_char"].tolist(), strict=True)
+    offsets = zip(
+        tokens.document[first].tolist(), spans["start_char"].tolist(), spans["end_char"].tolist(), strict=True
+    )
     pieces = [documents[row].text[start:stop].split() for row, start, stop in offsets]
     texts = [" ".join(piece) for piece in pieces]
     words = [text.lower().replace(",", "").split() or [text] for text in texts]
@@ -70,7 +68,10 @@ def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, le
     columns = (
         *(spans[column].tolist() for column in ("key", "ner", "type", "form")),
         *_options(spans["row"].to_numpy(), lexicon),
-        *(column.tolist() for column in (tokens.sentence[first], root, is_subject, is_main, partner, in_brackets)),
+        *(
+            column.tolist()
+            for column in (tokens.sentence[first], root, head[root], is_subject, is_main, partner, in_brackets)
+        ),
         [PRONOUNS.get(word[0], "") for word in words],
         spans["is_title"].tolist(),
     )
@@ -83,7 +84,9 @@ def _titles(documents: list[Document], lexicon: Lexicon) -> list[Mention | None]
     keys = name_keys([bare for _, bare in titled])[0]
     qualified = find(lexicon.keys, name_keys([documents[row].title for row, _ in titled])[0])
     rows = np.where(qualified >= 0, qualified, find(lexicon.keys, keys))
-    for (row, bare), key, options, is_alias, is_ambiguous in zip(titled, keys.tolist(), *_options(rows, lexicon), strict=True):
+    for (row, bare), key, options, is_alias, is_ambiguous in zip(
+        titled, keys.tolist(), *_options(rows, lexicon), strict=True
+    ):
         kind = int(lexicon.entity_type[options[0]]) if options else NAME
         words = bare.lower().split(",")[0].split() or [bare]
         titles[row] = Mention(bare, words, key, kind, kind, NAMED, options, is_alias, is_ambiguous)
@@ -112,12 +115,16 @@ def _columns(spans: pd.DataFrame, referents: list[Referent], documents: list[Doc
     keys = np.select([given_ids != "", names != ""], [id_keys(given_ids), keys], anonymous)
     kinds = np.array([referent.type for referent in referents], np.int16)
     keep_own = (spans["type"] == GROUP) & (kinds != PERSON)
+    types = np.where(keep_own, GROUP, np.where(kinds == GROUP, spans["type"], kinds)).astype(np.int16)
+    # Only a name that stands alone leaves doubt about its type.
+    doubtful = ((spans["form"] == NAMED) & (types == spans["type"]) & ~spans["is_title"]).to_numpy()
     return Mentions(
         *(spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")),
-        type=np.where(keep_own, GROUP, np.where(kinds == GROUP, spans["type"], kinds)).astype(np.int16),
+        type=types,
+        **{name: np.where(doubtful, spans[name], types == kind).astype(np.float32) for kind, name in enumerate(FITS)},
         form=spans["form"].to_numpy(np.int8),
         role=spans["role"].to_numpy(np.int8),
-        entity=np.where(entity >= 0, entity, (keys | np.uint64(_SIGN)).view(np.int64)),
+        entity=np.where(entity >= 0, entity, outside_kb(keys)),
         name=_strings(names),
         given_id=_strings(given_ids),
     )

@@ -10,6 +10,7 @@ import numpy as np
 from pipeline.annotate.tokens import Strings, read_columns, write_columns
 
 NAMED, PRONOUN, POSSESSIVE_PRONOUN, NOMINAL = range(4)
+FITS = ("person", "org", "place")
 FREE, ONLY_HEAD, ONLY_TAIL = range(3)
 
 
@@ -23,6 +24,9 @@ class Mentions:
     start_char: np.ndarray
     end_char: np.ndarray
     type: np.ndarray  # position in `Lexicon.types`
+    person: np.ndarray  # the chance that it is one, whatever its type
+    org: np.ndarray
+    place: np.ndarray
     form: np.ndarray
     role: np.ndarray  # not FREE in a sentence with a marked pair
     entity: np.ndarray  # a row of the KB's entities, or a negative hash that mentions of one entity share
@@ -36,6 +40,12 @@ class Mentions:
     def identified(self) -> np.ndarray:
         """Whether a mention's entity is known well enough to be part of a fact."""
         return (self.entity >= 0) | self.name.map(bool)
+
+    def fits(self, types: int) -> np.ndarray:
+        """How well each mention fits each type, from 0 to 1."""
+        fits = np.eye(types, dtype=np.float32)[self.type]
+        fits[:, : len(FITS)] = np.column_stack([self.person, self.org, self.place])
+        return fits
 
     def save(self, path: Path) -> None:
         write_columns(vars(self), path)

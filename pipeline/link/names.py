@@ -10,7 +10,20 @@ from numba import njit
 from pipeline.annotate.tokens import Tokens
 from pipeline.link.clues import FIRST_WORD, weigh, word_clues
 from pipeline.link.keys import find, name_keys
-from pipeline.link.lexicon import CAPITAL, DATE, FILTER_SHIFT, GROUP, NAME, NUMBER, ORG, PERSON, PLACE, THING, UPPER, Lexicon
+from pipeline.link.lexicon import (
+    CAPITAL,
+    DATE,
+    FILTER_SHIFT,
+    GROUP,
+    NAME,
+    NUMBER,
+    ORG,
+    PERSON,
+    PLACE,
+    THING,
+    UPPER,
+    Lexicon,
+)
 
 _LABELS = {
     **dict.fromkeys(("PERSON", "PER", "PRS", "PS", "persName"), PERSON),
@@ -27,9 +40,23 @@ HONORIFICS = {"mr.", "mrs.", "ms.", "dr.", "mr", "mrs", "ms", "dr", "miss", "sir
 _OPENERS = {"(", "[", ";", ":", "-LRB-", "-RRB-", "--", "—"}
 _MAX_NAME_TOKENS = 16
 
-PROPER, MARK, STOP, POSSESSIVE, PARTICLE, OF, GLUE, COMMA, BREAK, ADJECTIVE, LEGAL, OPENING, COMMON, FORENAME = (
-    1 << bit for bit in range(2, 16)
-)
+(
+    PROPER,
+    MARK,
+    STOP,
+    POSSESSIVE,
+    PARTICLE,
+    OF,
+    GLUE,
+    COMMA,
+    BREAK,
+    ADJECTIVE,
+    LEGAL,
+    OPENING,
+    COMMON,
+    FORENAME,
+    JUNIOR,
+) = (1 << bit for bit in range(2, 17))
 
 
 class Words(NamedTuple):
@@ -59,6 +86,7 @@ def _word_flags(word: str) -> int:
         | GLUE * (word == "-")
         | COMMA * (word == ",")
         | BREAK * (word in _OPENERS)
+        | JUNIOR * (lower in ("jr", "jr.", "sr", "sr."))
         | LEGAL * (lower != word and lower.replace(".", "") in _LEGAL_FORMS)
     )
 
@@ -74,6 +102,7 @@ def describe(tokens: Tokens, lexicon: Lexicon) -> Words:
     flags |= PROPER * tokens.tag.isin({"NNP", "NNPS", "PROPN", "NE"}) | STOP * tokens.stop
     flags |= ADJECTIVE * tokens.tag.isin({"JJ", "ADJ"})
     flags[tokens.sentence_bounds[:-1]] |= OPENING
+    flags[flags & (CAPITAL | COMMON | STOP | ADJECTIVE | OPENING) == CAPITAL] |= PROPER
     spaced = np.append(True, tokens.start[1:] != tokens.end[:-1])
     flags[spaced] &= ~GLUE
     return Words(key, power, flags, tokens.entity.map(lambda label: _LABELS.get(label, THING), np.int16))
@@ -96,7 +125,9 @@ def _find_names(flags: np.ndarray, label: np.ndarray, begins: np.ndarray) -> np.
         kind, end = label[first], first + 1
         lone_stop = end == len(flags) or begins[end] or label[end] != kind
         article = flags[first] & STOP and not flags[first] & (UPPER | PROPER) and kind != NUMBER
-        if flags[first] & (MARK | POSSESSIVE) or (article and (lone_stop or flags[first] & (CAPITAL | OPENING) != CAPITAL)):
+        if flags[first] & (MARK | POSSESSIVE) or (
+            article and (lone_stop or flags[first] & (CAPITAL | OPENING) != CAPITAL)
+        ):
             first += 1
             continue
         if kind < 0 and not _is_proper(flags, first):
@@ -104,17 +135,20 @@ def _find_names(flags: np.ndarray, label: np.ndarray, begins: np.ndarray) -> np.
             continue
         kind = NAME if kind < 0 else kind
         while end < len(flags) and not flags[end] & (OPENING | BREAK):
-            if label[end] >= 0 and label[end] == label[end - 1] and not begins[end]:
+            listing = flags[end] & COMMA and kind not in (DATE, NUMBER)
+            if label[end] >= 0 and label[end] == label[end - 1] and not begins[end] and not listing:
                 end += 1
                 continue
             if kind in (DATE, NUMBER) or flags[end - 1] & (MARK | POSSESSIVE):
                 break
             # NER stopped here. Go on if the proper nouns do.
-            link = flags[end] & (PARTICLE | GLUE) or (flags[end] & OF and kind in (ORG, NAME) and label[end - 1] != PERSON)
+            link = flags[end] & (PARTICLE | GLUE) or (
+                flags[end] & OF and kind in (ORG, NAME) and label[end - 1] != PERSON
+            )
             following = end + 1 if link else end
             if following == len(flags) or flags[following] & OPENING:
                 break
-            if flags[end] & COMMA and end + 1 < len(flags) and flags[end + 1] & LEGAL:
+            if flags[end] & COMMA and end + 1 < len(flags) and flags[end + 1] & (LEGAL | JUNIOR):
                 following = end + 1
             elif not _is_proper(flags, following) or label[following] in (DATE, NUMBER):
                 break
@@ -130,7 +164,9 @@ def _find_names(flags: np.ndarray, label: np.ndarray, begins: np.ndarray) -> np.
                 kind = NAME
             end = following + 1
         last = end
-        while last > first + 1 and (flags[last - 1] & (MARK | POSSESSIVE) or flags[last - 1] & (STOP | CAPITAL) == STOP):
+        while last > first + 1 and (
+            flags[last - 1] & (MARK | POSSESSIVE) or flags[last - 1] & (STOP | CAPITAL) == STOP
+        ):
             last -= 1
         capitalised = kind in (DATE, NUMBER)
         for token in range(first, last):

@@ -6,13 +6,28 @@ import re
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from pipeline.annotate.tokens import Tokens
 from pipeline.link.clues import FIRST_WORD, KINDS, find_clues, roots, weigh
 from pipeline.link.keys import find, name_keys, span_keys
 from pipeline.link.lexicon import CAPITAL, DATE, GROUP, NAME, NUMBER, ORG, PERSON, PLACE, THING, UPPER, Lexicon, id_keys
-from pipeline.link.mentions import FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
-from pipeline.link.names import ADJECTIVE, BREAK, COMMON, FORENAME, LEGAL, MARK, OF, PARTICLE, POSSESSIVE, Spans, Words, find_names, match_dictionary
+from pipeline.link.mentions import FITS, FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
+from pipeline.link.names import (
+    ADJECTIVE,
+    BREAK,
+    COMMON,
+    FORENAME,
+    LEGAL,
+    MARK,
+    OF,
+    PARTICLE,
+    POSSESSIVE,
+    Spans,
+    Words,
+    find_names,
+    match_dictionary,
+)
 from pipeline.text.documents import Document
 
 PRONOUNS = {
@@ -23,6 +38,7 @@ PRONOUNS = {
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _LONGEST_OPENING = 14
 SUBJECTS = {"nsubj", "nsubjpass", "nsubj:pass", "sb"}
+_TEMPERATURE = 1.5  # naive Bayes is too sure of itself
 # Log odds that the clues must reach to overrule each source of a type.
 _TRUST_IN_NER, _TRUST_IN_SHORT_NER, _TRUST_IN_NAME, _TRUST_IN_THING, _TRUST_IN_KB = 2.0, 1.0, 1.0, 3.0, 2.5
 
@@ -79,7 +95,15 @@ def _opening_names(documents: list[Document], tokens: Tokens, words: Words, name
                 break
         whole = end == limit or not words.flags[end] & CAPITAL or words.flags[end] & UPPER
         personal = _ner_at(names, np.arange(first, end)).tolist().count(PERSON) > 0
-        if shared and whole and (2 * len(shared) >= len(title) > 1 if personal else end - first <= len(title) + 2 and shared == title and len(title) > 1):
+        if (
+            shared
+            and whole
+            and (
+                2 * len(shared) >= len(title) > 1
+                if personal
+                else end - first <= len(title) + 2 and shared == title and len(title) > 1
+            )
+        ):
             rows.append((first, end, PERSON if personal else _ner_at(names, np.array([end - 1]))[0]))
     return pd.DataFrame(rows, columns=["first", "end", "ner"], dtype=int).assign(row=-1, form=NAMED, is_title=True)
 
@@ -150,4 +174,14 @@ def _settle_types(spans: pd.DataFrame, tokens: Tokens, words: Words, lexicon: Le
     plain_word = short & ~marked & (spans["form"] == NAMED) & (flags & COMMON > 0) & ~demonym & (known <= NAME)
     plain_word &= (flags & UPPER == 0) & (ner != GROUP) & (types != PERSON) & ((row < 0) | (ner != known))
     types = np.select([demonym, unlinked, known != NAME], [GROUP, PERSON, known], types)
-    return spans.assign(type=types, row=np.where(unlinked, -1, row))[~plain_word].reset_index(drop=True)
+    odds += _TRUST_IN_KB * np.where(short, 1, 4)[:, None] * ((known[:, None] == np.arange(KINDS)) & ~unlinked[:, None])
+    fits = (
+        softmax(odds / _TEMPERATURE, axis=1)
+        * np.select(
+            [types < KINDS, types == NAME, types == THING],
+            [1, 1, 0.5],
+            0.3 * (short & (types == GROUP) & ~demonym & (flags & ADJECTIVE == 0)),
+        )[:, None]
+    )
+    settled = spans.assign(type=types, row=np.where(unlinked, -1, row), **dict(zip(FITS, fits.T, strict=True)))
+    return settled[~plain_word].reset_index(drop=True)

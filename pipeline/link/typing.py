@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy import sparse
 
 from kb.knowledge import KnowledgeBase
@@ -29,7 +28,9 @@ def infer_types(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon:
     played = roles.sign()
     shares = played.T @ (own / np.maximum(own.sum(axis=1, keepdims=True), 1))
     seen = shares.sum(axis=1)
-    unknown = (shares[:, LOWER_CASE] > _AGREEMENT * seen) | (declared & (shares[:, :NAME].max(axis=1) < _AGREEMENT * seen))
+    unknown = (shares[:, LOWER_CASE] > _AGREEMENT * seen) | (
+        declared & (shares[:, :NAME].max(axis=1) < _AGREEMENT * seen)
+    )
     shares[:, NAME:] = 0.01
     shares = shares[:, :LOWER_CASE] / shares[:, :LOWER_CASE].sum(axis=1, keepdims=True)
 
@@ -79,7 +80,7 @@ def _learn_words(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon
     long = names.str.contains(" ", regex=False).to_numpy(bool)
     chosen = long & (lexicon.entity_type < KINDS)
     ends = [
-        word_clues(name_keys(pa.array(names[chosen].str.replace(cut, "", regex=True)))[0], position)
+        word_clues(name_keys(names[chosen].str.replace(cut, "", regex=True))[0], position)
         for position, cut in ((FIRST_WORD, " .*"), (LAST_WORD, ".* "))
     ]
     kinds = np.concatenate([survey.kinds, *[lexicon.entity_type[chosen]] * 2])

@@ -57,7 +57,8 @@ def write_shards(documents: Iterable[Document | Skipped], folder: Path, source: 
     if batch:
         shards.append(_write(batch, folder, len(shards)))
     check_readable(skipped, len(skipped) + sum(shard.documents for shard in shards), source)
-    (folder / "shards.json").write_text(json.dumps({"shards": shards, "skipped": skipped}), encoding="utf-8")
+    (folder / "shards.json").write_text(json.dumps(shards), encoding="utf-8")
+    write_skipped(skipped, folder)
     return shards
 
 
@@ -89,9 +90,16 @@ def _write(batch: list[Document], folder: Path, number: int) -> TextShard:
     return TextShard(name, digest.hexdigest(), len(batch), sum(len(document.text) for document in batch))
 
 
-def read_manifest(folder: Path) -> tuple[list[TextShard], list[Skipped]]:
-    manifest = json.loads((folder / "shards.json").read_text(encoding="utf-8"))
-    return [TextShard(*row) for row in manifest["shards"]], [Skipped(*row) for row in manifest["skipped"]]
+def read_manifest(folder: Path) -> list[TextShard]:
+    return [TextShard(*row) for row in json.loads((folder / "shards.json").read_bytes())]
+
+
+def write_skipped(skipped: list[Skipped], folder: Path) -> None:
+    (folder / "skipped.json").write_text(json.dumps(skipped), encoding="utf-8")
+
+
+def read_skipped(*folders: Path) -> list[Skipped]:
+    return [Skipped(*row) for folder in folders for row in json.loads((folder / "skipped.json").read_bytes())]
 
 
 def read_documents(path: Path) -> list[Document]:

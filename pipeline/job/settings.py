@@ -1,0 +1,81 @@
+"""Everything that a user can set, checked before any work starts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kb.errors import IrmieError
+
+SYSTEMS = ("default", "multir", "irmie", "multirlex", "irmielex")
+SEED_SYSTEMS = ("default", "ssk-mil", "ssk-t1", "bw-mil")
+EXAMPLE = Path(__file__).parent.parent / "example"
+TUNE = "tune"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/settings.md describes each. With `seeds` the job learns from them, and otherwise from `facts`."""
+
+    corpus: str
+    facts: str = ""
+    entities: str = ""
+    seeds: str = ""
+    relation: str = ""
+    workdir: str = "irmie-work"
+    system: str = "default"
+    feedback_threshold: float | str | None = None
+    accept_score: float | None = None
+    signatures: str = ""
+    columns: str = ""
+    spacy_model: str = "en_core_web_sm"
+    processes: int = 0
+    dask_scheduler: str = ""
+    hidden_share: float = 0.0
+
+    def __post_init__(self) -> None:
+        systems = SEED_SYSTEMS if self.seeds else SYSTEMS
+        if self.system not in systems:
+            raise IrmieError(f"there is no system {self.system!r}", f"Choose from {', '.join(systems)}.", "--system")
+        if self.feedback_threshold != TUNE:
+            check_share(self.feedback_threshold, "--feedback-threshold")
+        check_share(self.accept_score, "--accept-score")
+        check_share(self.hidden_share, "--hidden-share")
+        if not isinstance(self.processes, int) or self.processes < 0:
+            raise IrmieError(f"{self.processes!r} is not a count", "Give 1 or more, or 0 for all cores.", "--processes")
+        if not self.corpus:
+            raise IrmieError("no text was given", "Name a file or folder.", "--corpus")
+        if self.seeds and not self.relation:
+            raise IrmieError("the relation has no name", "Say what the seeds are examples of.", "--relation")
+        assignments(self.columns, "--columns", "head=company,text=body")
+        assignments(self.signatures, "--signatures", "supplies=ORG:ORG,made_in=THING:PLACE")
+
+    @classmethod
+    def with_defaults(cls, **values: Any) -> Settings:
+        """With no input at all, the bundled example, in a workdir of its own."""
+        if not {"corpus", "facts", "entities", "seeds"} & values.keys():
+            inputs = {"corpus": "corpus.jsonl", "facts": "facts.tsv", "entities": "entities.tsv"}
+            values = {
+                "workdir": "irmie-example",
+                **values,
+                **{key: str(EXAMPLE / name) for key, name in inputs.items()},
+            }
+        return cls(**{"corpus": "", **values})
+
+    @property
+    def column_names(self) -> dict[str, str]:
+        return dict(assignments(self.columns))
+
+
+def check_share(value: object, flag: str) -> None:
+    if value is not None and not (isinstance(value, int | float) and 0 <= value <= 1):
+        raise IrmieError(f"{value!r} is not a number from 0 to 1", "Give one such as 0.7.", flag)
+
+
+def assignments(text: str, flag: str = "", example: str = "") -> list[tuple[str, str]]:
+    """Read `a=b,c=d`."""
+    parts = [part.partition("=") for part in text.split(",") if part.strip()]
+    if not all(name.strip() and value.strip() for name, _, value in parts):
+        raise IrmieError(f"cannot read {text!r}", f"Write it like {example}.", flag)
+    return [(name.strip(), value.strip()) for name, _, value in parts]

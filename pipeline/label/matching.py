@@ -1,0 +1,73 @@
+"""Match pairs of entities with facts, and sort them into POS(r), NEG(r) and RAW(r) (Xu et al., section 2.1).
+
+POS(r) are the pairs that the KB relates by r. RAW(r) are all others of r's types. NEG(r) are those of RAW(r) whose
+primary entity, the head, has some other fact of r.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pipeline.link.keys import find
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def pair_keys(head: np.ndarray, tail: np.ndarray) -> np.ndarray:
+    return pd.util.hash_array(np.asarray(head, np.int64)) * _MIX + pd.util.hash_array(np.asarray(tail, np.int64))
+
+
+class FactIndex(NamedTuple):
+    """Facts sorted for look-up. Each list has one array a relation."""
+
+    pairs: list[np.ndarray]
+    heads: list[np.ndarray]
+    tails: list[np.ndarray]
+
+    @classmethod
+    def of(cls, facts: pd.DataFrame, relations: int) -> FactIndex:
+        """From integer `head`, `relation` and `tail`."""
+        head, tail, rows = facts["head"].to_numpy(), facts["tail"].to_numpy(), facts.groupby("relation").indices
+        groups = [rows.get(relation, np.zeros(0, int)) for relation in range(relations)]
+        return cls(*([np.sort(column[group]) for group in groups] for column in (pair_keys(head, tail), head, tail)))
+
+    def holds(self, relation: int, keys: np.ndarray) -> np.ndarray:
+        return find(self.pairs[relation], keys) >= 0
+
+    def is_head(self, relation: int, entities: np.ndarray) -> np.ndarray:
+        return find(self.heads[relation], entities) >= 0
+
+    def is_tail(self, relation: int, entities: np.ndarray) -> np.ndarray:
+        return find(self.tails[relation], entities) >= 0
+
+    def save(self, path: Path) -> None:
+        np.savez(path, np.cumsum([len(part) for part in self.pairs])[:-1], *map(np.concatenate, self))
+
+    @staticmethod
+    @lru_cache(maxsize=1)  # a path never gets other contents
+    def load(path: Path) -> FactIndex:
+        with np.load(path) as arrays:
+            cuts, *columns = arrays.values()
+        return FactIndex(*(np.split(column, cuts) for column in columns))
+
+
+class Sets(NamedTuple):
+    pos: np.ndarray
+    neg: np.ndarray
+    raw: np.ndarray
+
+
+def label(candidates: pd.DataFrame, facts: FactIndex, relation: int, signature: np.ndarray) -> Sets:
+    """Masks over candidates, which have `pair` (its key), `head`, `head_type` and `tail_type`."""
+    typed = signature[candidates["head_type"].to_numpy(), candidates["tail_type"].to_numpy()]
+    pos, neg = np.zeros((2, len(typed)), bool)
+    head = candidates["head"].to_numpy()
+    covered = np.flatnonzero(typed & facts.is_head(relation, head) if len(head) else typed)
+    pos[covered] = facts.holds(relation, candidates["pair"].to_numpy()[covered])
+    neg[covered] = ~pos[covered]
+    return Sets(pos, neg, typed & ~pos)

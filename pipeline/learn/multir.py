@@ -1,0 +1,141 @@
+"""MultiR (Hoffmann et al. 2011) as its authors released it: an averaged perceptron over at-least-one bags."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from scipy.special import expit
+
+from pipeline.features.matrix import Featuriser, Rows
+from pipeline.features.vocabulary import Vocabulary
+from pipeline.label.candidates import Shard
+from pipeline.label.matching import FactIndex, label
+from pipeline.label.training_set import TrainingSet
+from pipeline.learn.linear import LinearExtractor, pack
+
+EPOCHS = 50
+_LANES = 8  # weight rows are padded to whole vector registers
+
+
+@dataclass
+class MultiR(LinearExtractor):
+    """Weights are relative to NA. A score is the logistic of a relation's lead, so only the best label passes 0.5."""
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        sums = np.pad(self.sums(rows, len(self.thresholds)), ((0, 0), (0, 1)))
+        second, best = np.partition(sums, -2, axis=1)[:, -2:].T
+        rival = np.where(sums == best[:, None], second[:, None], best[:, None])
+        return expit((sums - rival) / 2)[:, :-1] * self.signatures.any(axis=(1, 2))
+
+    def score(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
+        pairs = shard.candidates(self.signatures.any(axis=0))
+        return pairs, self.probabilities(Featuriser.of(shard).rows(pairs, int(self.feature_sets)))
+
+
+def train_multir(training: TrainingSet, rows: Rows, facts: FactIndex, feature_sets: int) -> MultiR:
+    vocabulary, starts = Vocabulary.of(rows), training.bags["start"].to_numpy()
+    weights = perceptron(vocabulary.encode(rows), np.append(starts, len(training.bag)), bag_labels(training, facts))
+    lead = (weights[:, 1:] - weights[:, :1])[1:]
+    used = lead.any(axis=1)
+    packed = pack([vocabulary.hashes[used]] * lead.shape[1], list(lead[used].T))
+    thresholds = np.full(len(training.relations), np.nextafter(np.float32(0.5), np.float32(1)))
+    return MultiR(thresholds, training.signatures, np.array(feature_sets), **packed)
+
+
+def bag_labels(training: TrainingSet, facts: FactIndex) -> np.ndarray:
+    """Whether each bag (row) has each relation (column)."""
+    signatures = enumerate(training.signatures)
+    pos = [label(training.candidates, facts, relation, signature).pos for relation, signature in signatures]
+    return np.column_stack([np.logical_or.reduceat(mask, training.bags["start"]) for mask in pos])
+
+
+def perceptron(
+    rows: Rows, bag_bounds: np.ndarray, labels: np.ndarray, epochs: int = EPOCHS, seed: int = 0
+) -> np.ndarray:
+    """Averaged weights, with a row for each feature column, and a column for NA and then for each relation."""
+    size, count = int(rows.values.max(initial=0)) + 1, labels.shape[1] + 1
+    bags, relations = np.nonzero(labels)
+    label_bounds = np.searchsorted(bags, np.arange(len(labels) + 1))
+    # Most features are never updated. They share slot 0, so the weights in use stay few enough for the cache.
+    slots = np.zeros(size, np.uint32)
+    shape = size + 1, -(-count // _LANES) * _LANES
+    weights, lagged = np.zeros(shape, np.float32), np.zeros(shape, np.float64)
+    random, used = np.random.default_rng(seed), 1
+    for epoch in range(epochs):
+        order = random.permutation(len(labels))
+        bag_data = bag_bounds, label_bounds, relations + 1, order
+        used = _epoch(*rows, *bag_data, slots, weights, lagged, count, used, epoch * len(labels))
+    # The mean over all T steps of w_t is w_T − Σ t · update_t / T.
+    averaged = weights[:used, :count] - lagged[:used, :count] / max(epochs * len(labels), 1)
+    return averaged.astype(np.float32)[slots]
+
+
+@njit(cache=True, fastmath=True)
+def _epoch(
+    bounds: np.ndarray,
+    columns: np.ndarray,
+    bag_bounds: np.ndarray,
+    label_bounds: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    slots: np.ndarray,
+    weights: np.ndarray,
+    lagged: np.ndarray,
+    count: int,
+    used: int,
+    step: int,
+) -> int:
+    largest = np.diff(bag_bounds).max()
+    scores = np.empty((largest, weights.shape[1]), np.float32)
+    predicted, wanted = np.empty((2, largest), np.int64)
+    for bag in order:
+        first, size = bag_bounds[bag], bag_bounds[bag + 1] - bag_bounds[bag]
+        for mention in range(size):
+            total = scores[mention]
+            total[:] = 0
+            for column in columns[bounds[first + mention] : bounds[first + mention + 1]]:
+                if slots[column]:
+                    row = weights[slots[column]]
+                    for lane in range(len(total)):
+                        total[lane] += row[lane]
+            predicted[mention] = wanted[mention] = 0
+            for candidate in range(1, count):
+                if total[candidate] > total[predicted[mention]]:
+                    predicted[mention] = candidate
+        if label_bounds[bag] < label_bounds[bag + 1]:
+            assign(scores[:size], labels[label_bounds[bag] : label_bounds[bag + 1]], wanted[:size])
+        for mention in range(size):
+            if predicted[mention] != wanted[mention]:
+                for column in columns[bounds[first + mention] : bounds[first + mention + 1]]:
+                    if not slots[column]:
+                        slots[column], used = used, used + 1
+                    for target, change in ((wanted[mention], 1), (predicted[mention], -1)):
+                        weights[slots[column], target] += change
+                        lagged[slots[column], target] += change * step
+        step += 1
+    return used
+
+
+@njit(cache=True)
+def assign(scores: np.ndarray, relations: np.ndarray, labels: np.ndarray) -> None:
+    """Label a bag's mentions to agree with its relations: each takes its best free mention, and the other mentions
+    take their best among those relations and NA. With too few mentions, the best-scoring pairings go first."""
+    labels[:] = -1
+    scarce = len(labels) < len(relations)
+    for turn in range(min(len(labels), len(relations))):
+        best, chosen = -1, 0
+        for relation in relations if scarce else relations[turn : turn + 1]:
+            if scarce and relation in labels:
+                continue
+            for mention in range(len(labels)):
+                if labels[mention] < 0 and (best < 0 or scores[mention, relation] > scores[best, chosen]):
+                    best, chosen = mention, relation
+        labels[best] = chosen
+    for mention in range(len(labels)):
+        if labels[mention] < 0:
+            labels[mention] = 0
+            for relation in relations:
+                if scores[mention, relation] > scores[mention, labels[mention]]:
+                    labels[mention] = relation

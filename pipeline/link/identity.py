@@ -1,0 +1,46 @@
+"""Entities as integers in the pipeline, and as ids and names for the user.
+
+An entity of the KB is its row there. Any other is a negative hash of its name, and its id is `new:` and the
+letters of that name, so both are the same in every run.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from pipeline.link.keys import letters_of, name_keys
+from pipeline.link.lexicon import id_keys
+from pipeline.link.mentions import Mentions
+
+NEW = "new:"
+
+
+def outside_kb(keys: np.ndarray) -> np.ndarray:
+    return (keys | np.uint64(1 << 63)).view(np.int64)
+
+
+def new_entities(mentions: Mentions, rows: np.ndarray, types: tuple[str, ...]) -> pd.DataFrame:
+    """`entity`, `id`, `name` and `type` for the named entities outside the KB among these mentions."""
+    rows = rows[(mentions.entity[rows] < 0) & mentions.identified[rows]]
+    rows = rows[np.unique(mentions.entity[rows], return_index=True)[1]]
+    names, given = ([column[row] for row in rows.tolist()] for column in (mentions.name, mentions.given_id))
+    ids = [own or NEW + letters for own, letters in zip(given, letters_of(names).to_pylist(), strict=True)]
+    columns = {"id": ids, "name": names, "type": np.array(types)[mentions.type[rows]]}
+    return pd.DataFrame(columns, dtype="str").assign(entity=mentions.entity[rows])
+
+
+def entities_of(ids: pd.Series, kb_ids: pd.Series) -> np.ndarray:
+    """The integer of each id."""
+    by_name = name_keys(ids.str.removeprefix(NEW))[0]
+    rows = pd.Index(kb_ids).get_indexer(ids)
+    return np.where(rows >= 0, rows, outside_kb(np.where(ids.str.startswith(NEW), by_name, id_keys(ids))))
+
+
+def look_up(entities: np.ndarray, kb_entities: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """`id` and `name` for each integer; missing for one that nothing names."""
+    new = new.drop_duplicates("entity")
+    table = pd.concat([kb_entities[["id", "name"]], new[["id", "name"]]], ignore_index=True)
+    outside = pd.Index(new["entity"]).get_indexer(entities)
+    rows = np.select([entities >= 0, outside >= 0], [entities, len(kb_entities) + outside], -1)
+    return table.reindex(rows).reset_index(drop=True)

@@ -1,0 +1,39 @@
+"""Make Luigi behave like a command-line tool, wherever the user's own configuration is silent."""
+
+import logging
+import sys
+
+from luigi.configuration import get_config
+
+from kb.errors import IrmieError
+
+_FAILURES = ("already_running", "missing_data", "not_run", "task_failed", "scheduling_error", "unhandled_exception")
+_SCHEDULER = ("scheduler_host", "scheduler_port", "scheduler_url")
+
+
+def configure() -> None:
+    config = get_config()
+
+    def has(section: str, option: str) -> bool:
+        return any(config.has_option(section, name) for name in (option, option.replace("_", "-")))
+
+    def default(section: str, option: str, value: str) -> None:
+        if not has(section, option):
+            config.set(section, option, value)
+
+    flagged = any(argument.startswith(f"--{name.replace('_', '-')}") for argument in sys.argv for name in _SCHEDULER)
+    if not flagged and not any(has("core", prefix + name) for name in _SCHEDULER for prefix in ("", "default_")):
+        default("core", "local_scheduler", "true")
+    default("core", "log_level", "WARNING")
+    default("core", "no_lock", "true")  # the workdir has a lock of its own
+    default("worker", "wait_interval", "0.05")
+    default("worker", "wait_jitter", "0")
+    for failure in _FAILURES:
+        default("retcode", failure, "1")
+    logging.getLogger("luigi-interface").addFilter(_without_traceback)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(record.exc_info[1], IrmieError):
+        record.msg, record.args, record.exc_info = "%s", (record.exc_info[1],), None
+    return True
