@@ -17,6 +17,7 @@ from sqlalchemy import Connection, NullPool, Select, create_engine, delete, inse
 from sqlalchemy.exc import DBAPIError
 
 from kb import schema
+from kb.carry import carry_decisions
 from kb.errors import IrmieError
 
 if TYPE_CHECKING:
@@ -83,6 +84,12 @@ def read_run(path: Path) -> dict[str, Any]:
     return {key: json.loads(value) for key, value in _read(path, select(schema.run))}
 
 
+def read_finished_run(path: Path) -> dict[str, Any]:
+    """The `run` table, or an error that says what to run first."""
+    with connect(path):
+        return read_run(path)
+
+
 def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
     """(head_id, relation, tail_id, verdict) for each review decision, in order."""
     return sorted(_read(path, select(schema.decisions.c["head_id", "relation", "tail_id", "verdict"])))
@@ -91,8 +98,8 @@ def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
 def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
     """Replace every table but `decisions`. A table may come in several parts."""
     with _transaction(path, write=True) as connection:
-        if not _has_results(connection, path):
-            _create(connection)
+        _has_results(connection, path)
+        _create(connection)
         replaced = [table for table in schema.metadata.sorted_tables if table is not schema.decisions]
         # Building an index once, from sorted keys, is several times faster than keeping it up row by row.
         indexes = sorted((index for table in replaced for index in table.indexes), key=lambda index: str(index.name))
@@ -104,6 +111,7 @@ def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str
             _insert(connection, name, rows)
         for index in indexes:
             index.create(connection)
+        carry_decisions(connection)
         values = {"schema_version": schema.SCHEMA_VERSION, **run}
         connection.execute(insert(schema.run), [{"key": k, "value": json.dumps(v)} for k, v in values.items()])
 
@@ -111,6 +119,7 @@ def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str
 def _create(connection: Connection) -> None:
     schema.metadata.create_all(connection)
     for name, query in schema.VIEWS.items():
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
         connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
     connection.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
     connection.exec_driver_sql(f"PRAGMA user_version = {schema.SCHEMA_VERSION}")

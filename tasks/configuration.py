@@ -4,11 +4,16 @@ import logging
 import sys
 
 from luigi.configuration import get_config
+from luigi.rpc import RPCError
 
 from kb.errors import IrmieError
 
 _FAILURES = ("already_running", "missing_data", "not_run", "task_failed", "scheduling_error", "unhandled_exception")
 _SCHEDULER = ("scheduler_host", "scheduler_port", "scheduler_url")
+
+
+class Abandoned(Exception):
+    """A stage gives up because another has failed, and that one has said why."""
 
 
 def configure() -> None:
@@ -26,6 +31,7 @@ def configure() -> None:
         default("core", "local_scheduler", "true")
     default("core", "log_level", "WARNING")
     default("core", "no_lock", "true")  # the workdir has a lock of its own
+    default("core", "rpc-retry-wait", "2")
     default("worker", "wait_interval", "0.05")
     default("worker", "wait_jitter", "0")
     for failure in _FAILURES:
@@ -34,6 +40,9 @@ def configure() -> None:
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    if record.exc_info and isinstance(record.exc_info[1], IrmieError):
-        record.msg, record.args, record.exc_info = "%s", (record.exc_info[1],), None
-    return True
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, RPCError):
+        error = IrmieError(str(error), "Start luigid, or leave the scheduler's address out to run without it.")
+    if isinstance(error, IrmieError):
+        record.msg, record.args, record.exc_info = "%s", (error,), None
+    return not isinstance(error, Abandoned)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import luigi
-
 from kb.errors import IrmieError
 from pipeline.job.settings import Settings
 from pipeline.job.summary import describe_skipped
-from tasks.parameters import CorpusParameters, FactParameters, Source, Text, number
+from tasks.parameters import CorpusParameters, FactParameters, Invocation, Source, Text, number
 
 
-class Command(luigi.Task):
+class Command(Invocation):
     done = False
 
     def complete(self) -> bool:
@@ -59,11 +57,15 @@ class Export(Command):
 class Evaluate(FactParameters, Command):
     """Compare the systems on gold sentences or, without any, on hidden facts."""
 
+    system = Text("The only system to evaluate")
     gold = Source("Labelled sentences to score")
     hidden_share = Text("The share of the facts to hide if there is no gold file (default: 0.2)")
     systems = Text("The systems to compare, joined by commas (default: all)")
 
     def run(self) -> None:
-        from pipeline.evaluate.compare import compare_systems
+        from pipeline.evaluate.compare import compare_systems, default_gold
 
-        print(compare_systems(self.settings(), self.gold, [name.strip() for name in self.systems.split(",") if name]))
+        self.announce_example()
+        settings = self.settings()
+        systems = self.systems.replace(",", " ").split() or ([settings.system] if self.system else [])
+        print(compare_systems(settings, self.gold or default_gold(settings), systems))

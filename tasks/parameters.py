@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import uuid
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +12,8 @@ from luigi.parameter import ParameterVisibility
 
 from kb.readers.sources import redact
 from pipeline.job.settings import SEED_SYSTEMS, SYSTEMS, Settings
+
+_PROCESS = f"_{uuid.uuid4().hex[:8]}"
 
 
 class Text(luigi.Parameter):
@@ -35,7 +38,15 @@ def number(text: str) -> Any:
     return text.lower() or None
 
 
-class CorpusParameters(luigi.Task):
+class Invocation(luigi.Task):
+    """Each process's task is its own. A central scheduler would hold a killed run's task as running for a minute."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.task_id += _PROCESS
+
+
+class CorpusParameters(Invocation):
     corpus = Source("A file or folder of text")
     workdir = Text("Where the database, the model and the intermediate files go (default: irmie-work)")
     columns = Text("The names of your columns, as head=company,text=body")
@@ -47,8 +58,15 @@ class CorpusParameters(luigi.Task):
         values = {name: value for name, value in self.param_kwargs.items() if name in Settings.__dataclass_fields__}
         for name in {"accept_score", "processes", "feedback_threshold", "hidden_share"} & values.keys():
             values[name] = number(values[name])
-        values["system"] = values.get("system", "default").lower()
+        values["system"] = values.get("system", "").lower()
         return Settings.with_defaults(**{name: value for name, value in values.items() if value not in ("", None)})
+
+    def announce_example(self) -> None:
+        if not self.corpus and self.settings().is_example:
+            print(
+                "No inputs were given, so this runs the bundled example, whose text and facts are made up.\n",
+                flush=True,
+            )
 
 
 class LearningParameters(CorpusParameters):

@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
+import mmap
 import os
-from typing import Any, ClassVar
+from typing import ClassVar, NamedTuple
 
 import luigi
 
 from kb.errors import IrmieError
 from pipeline.job.job import Job
-from pipeline.job.settings import EXAMPLE, Settings
+from pipeline.job.settings import Settings
 from pipeline.job.summary import summarise
+from tasks.configuration import Abandoned
 from tasks.parameters import FactParameters, LearningParameters, SeedParameters
 
-_OPEN: dict[str, tuple[Job, int]] = {}  # by workflow task id, with the process that opened it
+
+class Run(NamedTuple):
+    job: Job
+    process: int  # the one that holds the workdir; `--workers 2` forks another for each task
+    failed: mmap.mmap  # one byte that all of them share
+
+    def close(self) -> None:
+        if self.process == os.getpid():
+            self.job.__exit__()
+        else:
+            self.job.workers.close()
+
+
+_OPEN: dict[str, Run] = {}  # by workflow task id
 
 
 class StageTarget(luigi.Target):
@@ -34,11 +49,11 @@ class Stage(luigi.Task):
     @staticmethod
     def of(workflow: str, stage: str) -> Stage:
         task = next(kind for kind in Stage.__subclasses__() if kind.stage == stage)
-        return task(workflow=workflow, digest=_OPEN[workflow][0].digest(stage))
+        return task(workflow=workflow, digest=_OPEN[workflow].job.digest(stage))
 
     @property
     def job(self) -> Job:
-        return _OPEN[str(self.workflow)][0]
+        return _OPEN[str(self.workflow)].job
 
     def requires(self) -> list[Stage]:
         return [Stage.of(str(self.workflow), need) for need in self.job.stages[self.stage].needs]
@@ -47,19 +62,22 @@ class Stage(luigi.Task):
         return StageTarget(self.job, self.stage)
 
     def run(self) -> None:
+        run = _OPEN[str(self.workflow)]
+        if run.failed[0]:  # Luigi goes on with the stages that do not need the failed one
+            raise Abandoned
         try:
-            self.job.build(self.stage)
+            run.job.build(self.stage)
+        except BaseException:
+            run.failed[0] = 1
+            raise
         finally:
-            if os.getpid() != _OPEN[str(self.workflow)][1]:  # forked by --workers, and about to end
-                self.job.workers.close()
-
-    def on_failure(self, exception: BaseException) -> Any:
-        _close(str(self.workflow))
-        return super().on_failure(exception)
+            if run.failed[0] or run.process != os.getpid():
+                run.close()
 
 
 class LoadKB(Stage):
     stage = "kb"
+    priority = 1  # a fault in the facts shows before the long annotation starts
 
 
 class ReadText(Stage):
@@ -98,30 +116,23 @@ class ExtractFacts(Stage):
     stage = "extractions"
 
 
-def _close(workflow: str) -> None:
-    job, process = _OPEN[workflow]
-    if process == os.getpid():
-        job.__exit__()
-
-
 class Workflow(LearningParameters):
     """Luigi asks `complete` first, so that is where the workdir is taken and the inputs are looked at afresh."""
 
     def complete(self) -> bool:
         try:
             if self.task_id in _OPEN:
-                _close(self.task_id)
+                _OPEN[self.task_id].close()
             job = Job(self.settings())
-            if job.settings.corpus.startswith(str(EXAMPLE)):
-                print("No inputs were given, so this runs the bundled example, whose text and facts are made up.\n")
-            job.digest("tokens"), job.digest("kb")  # a missing input stops the run before a workdir is made
-            _OPEN[self.task_id] = job.__enter__(), os.getpid()
+            self.announce_example()
+            job.check_inputs()
+            _OPEN[self.task_id] = Run(job.__enter__(), os.getpid(), mmap.mmap(-1, 1))
             if not job.is_stored():
                 return False
-            print(f"Nothing has changed since the last run.\n\n{summarise(job.database)}")
+            print(f"Nothing has changed since the last run.\n\n{summarise(job.run())}")
         except IrmieError as error:
             raise SystemExit(f"ERROR: {error}") from None
-        _close(self.task_id)
+        _OPEN[self.task_id].close()
         return True
 
     def requires(self) -> Stage:
@@ -132,9 +143,9 @@ class Workflow(LearningParameters):
 
     def run(self) -> None:
         try:
-            print(summarise(_OPEN[self.task_id][0].run()), flush=True)
+            print(summarise(_OPEN[self.task_id].job.run()), flush=True)
         finally:
-            _close(self.task_id)
+            _OPEN[self.task_id].close()
 
 
 class FullIRMIE(FactParameters, Workflow):

@@ -11,7 +11,7 @@ import orjson
 import pandas as pd
 
 from kb.errors import IrmieError
-from kb.store import connect
+from kb.store import read_finished_run
 from pipeline.extract.model import Model
 from pipeline.extract.stage import extract_shard
 from pipeline.job import workdir
@@ -33,8 +33,7 @@ def extract(settings: Settings, out: Path, min_score: float | None = None) -> tu
     check_share(min_score, "--min-score")
     if out.resolve() == Path(settings.corpus).resolve() or out.is_dir() or out.name == "kb.sqlite":
         raise IrmieError("this would overwrite an input", "Give --out a file of its own.", out)
-    with connect(Job(settings).database):
-        pass
+    read_finished_run(Job(settings).database)  # before a lock is made in what may be no workdir
     with Job(settings) as job, explained(out):
         run = job.last_run()
         model = Model(job.workdir / workdir.MODELS / run["model"])
@@ -52,7 +51,7 @@ def extract(settings: Settings, out: Path, min_score: float | None = None) -> tu
                 values = zip(*(rows[column].tolist() for column in columns), strict=True)
                 file.writelines(orjson.dumps(dict(zip(columns, row, strict=True))) + b"\n" for row in values)
                 count += len(rows)
-        workdir.prune(job.workdir, {*before, model.folder})
+        job.prune(keep=before)
     return count, skipped
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,10 +25,18 @@ _PATTERNS = 10
 _FACTS_A_BATCH = 500_000
 
 
-def store_results(job: Job) -> None:
-    kb, model = KnowledgeBase.load(job.folder("kb")), Model(job.folder("model"))
+class Results(NamedTuple):
+    relations: pd.DataFrame
+    inverse: list[int]
+    facts: pd.DataFrame  # with integer `head`, `relation` and `tail`
+    sentences: pd.DataFrame
+    mentions: pd.DataFrame
+    new_entities: pd.DataFrame
+
+
+def collect_results(job: Job, kb: KnowledgeBase, model: Model) -> Results:
     relations = model.table("relations").assign(threshold=model.thresholds(job.settings.accept_score))
-    names, feedback = relations["name"].array, model.table("feedback")
+    names = relations["name"].array
     inverse = pd.Index(names).get_indexer(relations["inverse"]).tolist()
 
     mentions, new = (_read_all(job, suffix) for suffix in ("parquet", "entities"))
@@ -35,12 +44,16 @@ def store_results(job: Job) -> None:
         mentions[f"{side}_id"] = look_up(mentions[side].to_numpy(), kb.entities, new)["id"]
     sentences, mentions = number_sentences(mirror_symmetric(mentions, inverse))
     facts, mentions = gather(mentions)
-    relation = facts["relation"].to_numpy()
-    facts["accepted"] = (facts["score"] >= relations["threshold"].to_numpy()[relation]) & relations[
-        "supported"
-    ].to_numpy()[relation]
+    thresholds = np.where(relations["supported"], relations["threshold"], np.inf)
+    facts["accepted"] = facts["score"] >= thresholds[facts["relation"].to_numpy()]
     facts["given"] = _is_given(facts, FactIndex.of(triples(kb, inverse), len(names)))
-    facts["relation"] = names[relation]
+    return Results(relations, inverse, facts, sentences, mentions, new)
+
+
+def store_results(job: Job) -> None:
+    kb, model = KnowledgeBase.load(job.folder("kb")), Model(job.folder("model"))
+    relations, _, facts, sentences, mentions, new = collect_results(job, kb, model)
+    facts["relation"], feedback = relations["name"].array[facts["relation"].to_numpy()], model.table("feedback")
 
     sides = [feedback[[f"{side}_id", side]].set_axis(["id", "name"], axis=1) for side in ("head", "tail")]
     outside = pd.concat([new[["id", "name", "type"]], *sides]).drop_duplicates("id").sort_values("id")
@@ -63,7 +76,7 @@ def store_results(job: Job) -> None:
         **model.about["summary"],
     }
     run = {"digest": job.result_digest, "settings": job.public_settings(), "summary": summary}
-    write_results(job.database, run | {"model": job.folder("model").name}, tables())
+    write_results(job.database, run | {"model": job.folder("model").name, "files": job.files()}, tables())
 
 
 def _read_all(job: Job, suffix: str) -> pd.DataFrame:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import logging
 import pkgutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -50,6 +50,8 @@ def explained(place: object) -> Iterator[None]:
     except OSError as error:
         remedy = "Check the path, its permissions and the free space, then run again: finished stages are kept."
         raise IrmieError(error.strerror or str(error), remedy, error.filename or place) from error
+    except MemoryError as error:
+        raise IrmieError("the memory ran out", "Free some, or lower --processes, then run again.", place) from error
 
 
 class Job:
@@ -74,11 +76,18 @@ class Job:
         if self._lock:
             self._lock.release()
 
+    def variant(self, **changes: Any) -> Job:
+        """A job with other settings, to use while this one holds the workdir and the workers."""
+        other = Job(replace(self.settings, **changes))
+        other.workers = self.workers
+        other._inputs = {name: value for name, value in self._inputs.items() if name not in {"decisions", *changes}}
+        return other
+
     @cached_property
     def not_corpus(self) -> list[Path]:
         """What a corpus folder may hold besides text."""
         tables = [Path(source).resolve() for name in _SOURCES[:-1] if (source := getattr(self.settings, name))]
-        own = [self.workdir / name for name in (workdir.CACHE, workdir.MODELS, "report.html")]
+        own = [self.workdir / name for name in (workdir.CACHE, workdir.MODELS, workdir.EVALUATION, "report.html")]
         own += [Path(f"{self.database}{suffix}") for suffix in ("", "-wal", "-shm")]
         inside = Path(self.settings.corpus).resolve().is_relative_to(self.workdir)
         return [
@@ -111,6 +120,11 @@ class Job:
     def digest(self, stage: str) -> str:
         _, needs, inputs = self.stages[stage]
         return digest(stage, _code("kb", "pipeline"), *map(self.digest, needs), *map(self._input, inputs))
+
+    def check_inputs(self) -> None:
+        """Let a missing input stop the run before a workdir is made."""
+        for name in (*_SOURCES, "spacy_model"):
+            self._input(name)
 
     def folder(self, stage: str) -> Path:
         return self.workdir / (workdir.MODELS if stage == "model" else workdir.CACHE) / f"{stage}-{self.digest(stage)}"
@@ -159,7 +173,7 @@ class Job:
         return read_run(self.database)
 
     def is_stored(self) -> bool:
-        return self.last_run().get("digest") == self.result_digest and self.is_built("model")
+        return self.last_run().get("digest") == self.result_digest and all(map(self.is_built, self.stages))
 
     def run(self, prune: bool = True) -> Path:
         """Do whatever is not yet done, and return the path of kb.sqlite."""
@@ -170,9 +184,21 @@ class Job:
                 self.build(stage)
             with self.timed("store"):
                 store_results(self)
-            if prune:
-                workdir.prune(self.workdir, {*map(self.folder, self.stages), *(s.tokens for s in self.shards())})
+        if prune:
+            self.prune()
         return self.database
+
+    def files(self) -> dict[str, Any]:
+        """Where this run's intermediate results lie in the workdir. kb.sqlite records it."""
+        stages = {stage: self.folder(stage).relative_to(self.workdir).as_posix() for stage in self.stages}
+        return {"stages": stages, "tokens": [s.tokens.relative_to(self.workdir).as_posix() for s in self.shards()]}
+
+    def prune(self, keep: Iterable[Path] = ()) -> None:
+        """Remove the intermediate files that the last finished run does not use."""
+        files = self.last_run().get("files", {"stages": {}, "tokens": []})
+        used = [self.workdir / name for name in (*files["stages"].values(), *files["tokens"])]
+        with explained(self.workdir):
+            workdir.prune(self.workdir, {*used, *keep})
 
     def public_settings(self) -> dict[str, Any]:
         return {

@@ -42,6 +42,8 @@ class Settings:
             check_share(self.feedback_threshold, "--feedback-threshold")
         check_share(self.accept_score, "--accept-score")
         check_share(self.hidden_share, "--hidden-share")
+        if self.hidden_share == 1:
+            raise IrmieError("that would leave no facts to learn from", "Give a share such as 0.2.", "--hidden-share")
         if not isinstance(self.processes, int) or self.processes < 0:
             raise IrmieError(f"{self.processes!r} is not a count", "Give 1 or more, or 0 for all cores.", "--processes")
         if not self.corpus:
@@ -62,6 +64,10 @@ class Settings:
                 **{key: str(EXAMPLE / name) for key, name in inputs.items()},
             }
         return cls(**{"corpus": "", **values})
+
+    @property
+    def is_example(self) -> bool:
+        return self.corpus == str(EXAMPLE / "corpus.jsonl") and self.facts == str(EXAMPLE / "facts.tsv")
 
     @property
     def column_names(self) -> dict[str, str]:

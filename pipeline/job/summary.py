@@ -13,12 +13,12 @@ _SHOWN_SKIPS = 5
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Sequence[Sequence[object]], digits: int = 2) -> str:
     """Aligned columns: numbers to the right, text to the left."""
 
     def cell(value: object) -> str:
         if isinstance(value, int | float):
-            return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
+            return f"{value:,}" if isinstance(value, int) else f"{value:.{digits}f}"
         return _CONTROL.sub(" ", "" if value is None else str(value))
 
     cells = [list(header), *([cell(value) for value in row] for row in rows)]
@@ -45,7 +45,8 @@ def summarise(database: Path) -> str:
     rows = [(*row[:-1], new.get(row.name, 0), "" if row.supported else "too little evidence") for row in relations]
     given, matched, added = (sum(row[column] or 0 for row in relations) for column in (1, 2, 6))
     parts = [
-        f"Matched {matched:,} of {given:,} facts, in {summary['matched_documents']:,} of {summary['documents']:,} documents.",
+        f"Matched {matched:,} of {given:,} facts, "
+        f"in {summary['matched_documents']:,} of {summary['documents']:,} documents.",
         table(["relation", "given", "matched", "POS", "NEG", "RAW", "fed back", "new", ""], rows),
         *summary.get("notes", []),
         f"Feedback added {added:,} facts for training. New facts: {sum(new.values()):,}.",

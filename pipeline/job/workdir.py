@@ -14,7 +14,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from kb.errors import IrmieError
 
-CACHE, MODELS = "cache", "models"
+CACHE, MODELS, EVALUATION = "cache", "models", "evaluation"
 _LISTING = ".written"
 _OURS = re.compile(r"[a-z]+-[0-9a-f]{32}(\.parquet)?")
 _UNFINISHED = re.compile(r".*\.[0-9a-f]{32}\.unfinished")
@@ -73,7 +73,8 @@ def is_finished(folder: Path) -> bool:
 
 
 def prune(workdir: Path, keep: Collection[Path]) -> None:
-    for path in [*(workdir / CACHE).iterdir(), *(workdir / MODELS).iterdir()]:
+    # Folders go first, so that a kill never leaves a finished stage whose token files are gone.
+    for path in sorted([*(workdir / CACHE).iterdir(), *(workdir / MODELS).iterdir()], key=Path.is_file):
         if _UNFINISHED.fullmatch(path.name):
             _remove_unfinished(path)
         elif _OURS.fullmatch(path.name) and path not in keep:

@@ -15,6 +15,12 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _AHEAD = 8  # shards in flight for each worker: bounds the results that wait in memory
 _CONNECT_SECONDS = 10
+_LOST_WORKERS = {
+    "BrokenProcessPool",
+    "KilledWorker",
+    "CancelledError",
+    "ClosedClientError",
+}  # by name: Dask is optional
 
 
 def progress(description: str, **options: Any) -> tqdm:
@@ -32,9 +38,17 @@ class Workers:
     def map(self, function: Callable[..., Result], calls: Sequence[tuple], description: str) -> Iterator[Result]:
         """The results of `function(*call)`, in the order of the calls."""
         with progress(description, total=len(calls), unit="shard") as bar:
-            for result in self._results(function, calls):
-                bar.update()
-                yield result
+            try:
+                for result in self._results(function, calls):
+                    bar.update()
+                    yield result
+            except Exception as error:
+                if not _LOST_WORKERS & {kind.__name__ for kind in type(error).__mro__}:
+                    raise
+                remedy = "Check its memory, or lower --processes, then run again: finished work is kept."
+                if self.scheduler:
+                    remedy = "Check the cluster and its workers' memory, then run again: finished work is kept."
+                raise IrmieError("a worker process was killed or lost", remedy, self.scheduler) from error
 
     def _results(self, function: Callable[..., Result], calls: Sequence[tuple]) -> Iterator[Result]:
         if not self.scheduler and (len(calls) < 2 or self.cores == 1):
@@ -81,6 +95,7 @@ class Workers:
 
 def _follow(parent: int) -> None:
     """End this worker when the run that started it is killed."""
+    import signal
     import threading
     import time
 
@@ -88,6 +103,8 @@ def _follow(parent: int) -> None:
 
     # loky takes a loaded spaCy pipeline for a leak, and would start the worker again.
     process_executor._MAX_MEMORY_LEAK_SIZE = 2**30
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the run ends its own workers
 
     def watch() -> None:
         while os.getppid() == parent:
