@@ -50,14 +50,14 @@ def export(database: Path, out: Path, which: Literal["new", "all"], format: str 
             count += 1
             yield fact
 
-    with connect(database) as connection, _replacing(out) as file:
+    with connect(database) as connection, replacing(out) as file:
         _WRITERS[format](counted(_facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW))), file)
     return count
 
 
 def write_opennre(rows: Iterable[Mapping[str, Any]], out: Path) -> None:
     """Write labelled sentences, each `{text, h: {id, name, pos}, t: {…}, relation}`, as OpenNRE training data."""
-    with _replacing(out) as file:
+    with replacing(out) as file:
         _write_jsonl(map(dict, rows), file)
 
 
@@ -72,7 +72,7 @@ def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[Fact]:
 
 
 @contextmanager
-def _replacing(out: Path) -> Iterator[BinaryIO]:
+def replacing(out: Path) -> Iterator[BinaryIO]:
     """`out` is either its old self or complete, whatever happens."""
     target = Path(os.path.realpath(out.expanduser()))
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
@@ -102,12 +102,17 @@ def _refuse_to_overwrite(target: Path) -> None:
 
 
 def _write_csv(facts: Iterable[Fact], file: BinaryIO) -> None:
+    rows = ((*(fact[name] for name in _COLUMNS), len(fact["evidence"])) for fact in facts)
+    write_csv((*_COLUMNS, "mentions"), rows, file)
+
+
+def write_csv(header: Iterable[str], rows: Iterable[Iterable[object]], file: BinaryIO) -> None:
+    """CSV in which a spreadsheet takes no cell for a formula."""
     formula = re.compile(FORMULA).match
     # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
-    writer.writerow((*_COLUMNS, "mentions"))
-    for fact in facts:
-        cells = (*(fact[name] for name in _COLUMNS), len(fact["evidence"]))
+    writer.writerow(header)
+    for cells in rows:
         writer.writerow([f"'{cell}" if isinstance(cell, str) and formula(cell) else cell for cell in cells])
 
 

@@ -1,6 +1,6 @@
 """The tables and views of kb.sqlite. docs/database.md describes them for users."""
 
-from sqlalchemy import Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Float, Index, Integer, MetaData, Table, Text, text
 
 SCHEMA_VERSION = 1
 APPLICATION_ID = 0x49524D49
@@ -69,7 +69,9 @@ found_facts = Table(
     Column("sentence_id", Integer, nullable=False),
     Column("reason", Text),
     Index("found_by_head", "head_id", "relation", "tail_id", unique=True),
-    Index("found_by_tail", "tail_id"),
+    Index("found_by_tail", "tail_id", "given", "accepted", "relation"),
+    Index("found_by_relation", "relation", "given", "accepted"),
+    Index("found_new", text("score DESC"), sqlite_where=text("accepted AND NOT given")),
 )
 
 sentences = Table(
@@ -104,30 +106,65 @@ decisions = Table(
     Column("verdict", Text, nullable=False),  # accept or reject
     Column("head", Text, nullable=False),
     Column("tail", Text, nullable=False),
-    Column("score", Float),
     Column("sentence", Text),
     Column("document", Text),
+    Column("spans", Text),  # of the head and the tail in the sentence, as in "0..5 12..20"
+    Column("head_aliases", Text),  # joined by |
+    Column("tail_aliases", Text),
     Column("origin", Text),  # queue, sample, search or import
     Column("decided_at", Text),
     sqlite_with_rowid=False,
 )
 
+# The ids that a decided fact has in this run, where they differ from those it was decided under.
+carried = Table(
+    "carried",
+    metadata,
+    *(
+        Column(name, Text, primary_key=True)
+        for name in ("decided_head", "decided_relation", "decided_tail", "head_id", "tail_id")
+    ),
+    sqlite_with_rowid=False,
+)
 
-def _holds(table: str, condition: str = "1") -> str:
-    """SQL that is true if `table` has the fact `f`, its mirror or its inverse."""
-    return f"""(EXISTS (SELECT 1 FROM {table} x
-            WHERE x.head_id = f.head_id AND x.relation = f.relation AND x.tail_id = f.tail_id AND {condition})
-        OR EXISTS (SELECT 1 FROM relations r JOIN {table} x ON x.relation = r.inverse
-            WHERE r.name = f.relation AND x.head_id = f.tail_id AND x.tail_id = f.head_id AND {condition}))"""
+
+def _has_verdict(condition: str = "1") -> str:
+    """SQL that is true if the fact `f` has such a verdict. Without the CASE, each miss would scan for NULLs."""
+    listed = f"SELECT head_id, relation, tail_id FROM verdicts WHERE {condition}"
+    return f"(CASE WHEN (f.head_id, f.relation, f.tail_id) IN ({listed}) THEN 1 ELSE 0 END)"
 
 
-DECIDED = _holds("decisions")
-REJECTED = _holds("decisions", "x.verdict = 'reject'")
+DECIDED = _has_verdict()
+REJECTED = _has_verdict("verdict = 'reject'")
+_HEAD, _TAIL = "coalesce(c.head_id, d.head_id)", "coalesce(c.tail_id, d.tail_id)"
+_DECISION = """d.verdict, d.origin, d.head_id AS decided_head, d.relation AS decided_relation, d.tail_id AS decided_tail
+        FROM decisions d LEFT JOIN carried c
+            ON (c.decided_head, c.decided_relation, c.decided_tail) = (d.head_id, d.relation, d.tail_id)"""
 _FACT = "f.head_id AS head_id, h.name AS head, f.relation AS relation, f.tail_id AS tail_id, t.name AS tail"
 _NAMES = "JOIN entities h ON h.id = f.head_id JOIN entities t ON t.id = f.tail_id"
 _GIVEN = f"SELECT {_FACT}, 'given' AS source, 1.0 AS score FROM given_facts f {_NAMES} WHERE NOT {REJECTED}"
 
 VIEWS = {
+    # Each decision under this run's ids, and again for the fact's mirror or inverse.
+    "verdicts": f"""
+        SELECT {_HEAD} AS head_id, d.relation AS relation, {_TAIL} AS tail_id, 0 AS mirrored, {_DECISION}
+        UNION ALL SELECT {_TAIL}, r.inverse, {_HEAD}, 1, {_DECISION}
+            JOIN relations r ON r.name = d.relation WHERE r.inverse IS NOT NULL""",
+    # What the user accepted and was not given, a symmetric fact once.
+    "accepted_facts": f"""
+        SELECT f.head_id AS head_id, coalesce(h.name, d.head) AS head, f.relation AS relation, f.tail_id AS tail_id,
+            coalesce(t.name, d.tail) AS tail, d.sentence AS sentence, d.document AS document
+        FROM verdicts f CROSS JOIN decisions d
+                ON (d.head_id, d.relation, d.tail_id) = (f.decided_head, f.decided_relation, f.decided_tail)
+            LEFT JOIN entities h ON h.id = f.head_id LEFT JOIN entities t ON t.id = f.tail_id
+            LEFT JOIN relations r ON r.name = f.relation
+        WHERE f.verdict = 'accept' AND NOT f.mirrored AND NOT {REJECTED}
+            AND NOT EXISTS (SELECT 1 FROM given_facts g
+                WHERE (g.head_id, g.relation, g.tail_id) = (f.head_id, f.relation, f.tail_id))
+            AND NOT EXISTS (SELECT 1 FROM given_facts g
+                WHERE (g.head_id, g.relation, g.tail_id) = (f.tail_id, r.inverse, f.head_id))
+        GROUP BY f.relation, min(f.head_id, f.tail_id), max(f.head_id, f.tail_id),
+            r.inverse IS f.relation OR f.head_id < f.tail_id""",
     "expanded_kb": f"""{_GIVEN}
         UNION ALL SELECT {_FACT}, 'feedback', f.score FROM feedback_facts f {_NAMES} WHERE NOT {REJECTED}""",
     "new_facts": f"""
@@ -136,7 +173,7 @@ VIEWS = {
         FROM found_facts f {_NAMES} JOIN sentences s ON s.id = f.sentence_id
         WHERE f.accepted AND NOT f.given AND NOT {DECIDED}
         UNION ALL SELECT head_id, head, relation, tail_id, tail, 1.0, sentence, document, NULL, 'review'
-        FROM decisions f WHERE verdict = 'accept' AND NOT {_holds("given_facts")} AND NOT {REJECTED}
+        FROM accepted_facts
         ORDER BY score DESC""",
     "all_facts": f"""{_GIVEN}
         UNION ALL SELECT head_id, head, relation, tail_id, tail, source, score FROM new_facts""",

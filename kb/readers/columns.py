@@ -28,6 +28,7 @@ _NAMES = {
     "type": "type entitytype category class",
     "aliases": "aliases alias synonyms synonym altlabel altlabels othernames",
     "label": "label sign positive",
+    "verdict": "verdict decision judgement judgment correct",
     "text": "text content contents body sentence abstract article",
     "title": "title",
 }

@@ -1,0 +1,91 @@
+"""Keep each decision attached to its fact when an entity changes its id, as on entering or leaving the KB.
+
+The decisions themselves are never rewritten, so a change of inputs that is taken back leaves no trace.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from sqlalchemy import Connection, Row
+
+_SPANS = re.compile(r"(\d{1,9})\.\.(\d{1,9}) (\d{1,9})\.\.(\d{1,9})")
+# A `given` is NULL for an id that no entity has now.
+_DECISIONS = """
+    SELECT d.*, h.given AS head_given, t.given AS tail_given, r.inverse IS d.relation AS symmetric
+    FROM decisions d LEFT JOIN entities h ON h.id = d.head_id LEFT JOIN entities t ON t.id = d.tail_id
+        LEFT JOIN relations r ON r.name = d.relation"""
+_AT_PLACE = """
+    SELECT f.head_id, f.tail_id
+    FROM sentences s CROSS JOIN mentions m ON m.sentence_id = s.id CROSS JOIN found_facts f ON f.id = m.fact_id
+    WHERE s.document = ? AND s.text = ? AND f.relation = ?
+        AND m.head_start - s.start = ? AND m.head_end - s.start = ?
+        AND m.tail_start - s.start = ? AND m.tail_end - s.start = ?"""
+
+Pair = tuple[str, str]
+
+
+def carry_decisions(connection: Connection) -> None:
+    """Fill the table `carried`.
+
+    A rejection holds for every pair that may be the same. An acceptance moves only if there is no doubt where to.
+    """
+    connection.exec_driver_sql("DELETE FROM carried")
+    decisions = connection.exec_driver_sql(_DECISIONS).all()
+    named = _look_up_lost_entities(connection, decisions)
+    rows = []
+    for decision in decisions:
+        own = decision.head_id, decision.tail_id
+        by_place = set(_at_same_place(connection, decision))
+        by_name = set(product(*(_successors(decision, end, named) for end in ("head", "tail"))))
+        if decision.verdict == "reject":
+            pairs = {own} | by_place | by_name
+        else:
+            pairs = {(min(pair), max(pair)) if decision.symmetric else pair for pair in by_place or by_name}
+        if pairs != {own} and (decision.verdict == "reject" or len(pairs) == 1):
+            rows += [(decision.head_id, decision.relation, decision.tail_id, *pair) for pair in pairs]
+    if rows:
+        connection.exec_driver_sql("INSERT INTO carried VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _spellings(decision: Row, end: str) -> list[str]:
+    """The names of an entity that has lost its id."""
+    if getattr(decision, f"{end}_given") is not None:
+        return []
+    return [getattr(decision, end), *(getattr(decision, f"{end}_aliases") or "").split("|")]
+
+
+def _look_up_lost_entities(connection: Connection, decisions: Sequence[Row]) -> dict[str, set[str]]:
+    names = [name for decision in decisions for end in ("head", "tail") for name in _spellings(decision, end)]
+    if not names:
+        return {}
+    from kb.names import NameIndex
+
+    return NameIndex(connection).named(names)
+
+
+def _successors(decision: Row, end: str, named: dict[str, set[str]]) -> set[str]:
+    found = [named[name] for name in _spellings(decision, end) if named[name]]
+    if not found:
+        return {getattr(decision, f"{end}_id")}
+    return set().union(*found) if decision.verdict == "reject" else found[0]
+
+
+def _at_same_place(connection: Connection, decision: Row) -> Iterator[Pair]:
+    """What the very words that the user judged are linked to now, unless one KB entity gave way to another."""
+    if not (spans := _SPANS.fullmatch(decision.spans or "")):
+        return
+    offsets = [int(offset) for offset in spans.groups()]
+    place = decision.document, decision.sentence, decision.relation
+    pairs = [tuple(row) for row in connection.exec_driver_sql(_AT_PLACE, (*place, *offsets))]
+    if decision.symmetric:
+        pairs += [row[::-1] for row in connection.exec_driver_sql(_AT_PLACE, (*place, *offsets[2:], *offsets[:2]))]
+    in_kb = "SELECT given FROM entities WHERE id = ?"
+    for head, tail in pairs:
+        ends = (head, decision.head_id, decision.head_given), (tail, decision.tail_id, decision.tail_given)
+        if not any(
+            now != then and given and connection.exec_driver_sql(in_kb, (now,)).scalar() for now, then, given in ends
+        ):
+            yield head, tail

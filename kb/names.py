@@ -1,0 +1,47 @@
+"""Find the entities of kb.sqlite by name or alias, whatever the case, accents, spacing and punctuation."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import Connection
+
+_BATCH = 100_000
+
+
+def _fold(names: Collection[str]) -> pa.Array:
+    plain = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.string()), "NFKD"))
+    return pc.replace_substring_regex(plain, r"[^\p{L}\p{N}\p{M}+#]|[\x{300}-\x{36f}]", "")
+
+
+class NameIndex:
+    """Held in memory: a scan of a million names takes a small part of the time that SQL's LIKE would."""
+
+    def __init__(self, connection: Connection) -> None:
+        rows = connection.exec_driver_sql("SELECT id, name FROM entities UNION ALL SELECT * FROM aliases")
+        ids, keys = [], []
+        for batch in rows.partitions(_BATCH):
+            ids.append(pa.array([row[0] for row in batch]))
+            keys.append(_fold([row[1] for row in batch]))
+        self._table = pa.table({"id": pa.chunked_array(ids, pa.string()), "key": pa.chunked_array(keys, pa.string())})
+
+    def named(self, names: list[str]) -> dict[str, set[str]]:
+        """The ids that have each name."""
+        keys, ids = _fold(names), defaultdict(set)
+        for row in self._table.filter(pc.is_in(self._table["key"], keys)).to_pylist():
+            ids[row["key"]].add(row["id"])
+        return {name: ids[key] if key else set() for name, key in zip(names, keys.to_pylist(), strict=True)}
+
+    def containing(self, text: str, limit: int) -> list[str]:
+        """The ids with `text` in a name, closest match first."""
+        if not (key := _fold([text])[0].as_py()):
+            return []
+        # RE2 skips ahead to a literal, and so is faster than match_substring.
+        found = self._table.filter(pc.match_substring_regex(self._table["key"], key.replace("+", r"\+")))
+        if not len(found):
+            return []
+        shortest = found.take(pc.bottom_k_unstable(pc.binary_length(found["key"]), limit))
+        return list(dict.fromkeys(shortest["id"].to_pylist()))

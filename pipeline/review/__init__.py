@@ -1,0 +1,1 @@
+"""The review page: which facts to offer, and the server that shows them."""
