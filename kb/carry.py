@@ -5,13 +5,13 @@ The decisions themselves are never rewritten, so a change of inputs that is take
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
 from sqlalchemy import Connection, Row
 
-_SPANS = re.compile(r"(\d{1,9})\.\.(\d{1,9}) (\d{1,9})\.\.(\d{1,9})")
+from kb.found import read_spans
+
 # A `given` is NULL for an id that no entity has now.
 _DECISIONS = """
     SELECT d.*, h.given AS head_given, t.given AS tail_given, r.inverse IS d.relation AS symmetric
@@ -75,9 +75,8 @@ def _successors(decision: Row, end: str, named: dict[str, set[str]]) -> set[str]
 
 def _at_same_place(connection: Connection, decision: Row) -> Iterator[Pair]:
     """What the very words that the user judged are linked to now, unless one KB entity gave way to another."""
-    if not (spans := _SPANS.fullmatch(decision.spans or "")):
+    if not (offsets := read_spans(decision.spans)):
         return
-    offsets = [int(offset) for offset in spans.groups()]
     place = decision.document, decision.sentence, decision.relation
     pairs = [tuple(row) for row in connection.exec_driver_sql(_AT_PLACE, (*place, *offsets))]
     if decision.symmetric:

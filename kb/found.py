@@ -20,6 +20,7 @@ STATUSES = {
 }
 DECIDED_FACTS = "verdicts v CROSS JOIN found_facts f USING (head_id, relation, tail_id)"
 UNDECIDED = f"id NOT IN (SELECT f.id FROM {DECIDED_FACTS})"
+_SPANS = re.compile(r"(\d{1,9})\.\.(\d{1,9}) (\d{1,9})\.\.(\d{1,9})")
 _REASON = re.compile(r"(.+?) \(([+-]\d+\.\d+)\)(?:; |$)", re.DOTALL)
 
 
@@ -42,6 +43,12 @@ class Fact(NamedTuple):
     reasons: list[tuple[str, float]]
     sentences: list[Sentence]  # the best few
     mentions: int
+
+
+def read_spans(spans: str | None) -> list[int]:
+    """The start and end of the head and of the tail, or nothing."""
+    found = _SPANS.fullmatch(spans or "")
+    return [int(offset) for offset in found.groups()] if found else []
 
 
 def split_reason(reason: str | None) -> list[tuple[str, float]]:

@@ -25,7 +25,7 @@ NA_FOR_EACH_POS = 3
 _TRIPLE = "SELECT head_id, relation, tail_id FROM"
 _POSITIVE = f"""{_TRIPLE} expanded_kb
     UNION SELECT tail_id, inverse, head_id FROM expanded_kb JOIN relations ON name = relation WHERE inverse NOT NULL"""
-_NOT_NA = f"{_TRIPLE} expanded_kb UNION ALL {_TRIPLE} new_facts UNION ALL {_TRIPLE} decisions"
+_NOT_NA = f"{_TRIPLE} expanded_kb UNION ALL {_TRIPLE} new_facts UNION ALL {_TRIPLE} verdicts"
 
 
 def export_workdir(workdir: Path, out: Path, what: str, format: str = "") -> int:

@@ -86,8 +86,11 @@ class Job:
     @cached_property
     def not_corpus(self) -> list[Path]:
         """What a corpus folder may hold besides text."""
+        from pipeline.report import report_path
+
         tables = [Path(source).resolve() for name in _SOURCES[:-1] if (source := getattr(self.settings, name))]
-        own = [self.workdir / name for name in (workdir.CACHE, workdir.MODELS, workdir.EVALUATION, "report.html")]
+        own = [self.workdir / name for name in (workdir.CACHE, workdir.MODELS, workdir.EVALUATION)]
+        own.append(report_path(self.workdir))
         own += [Path(f"{self.database}{suffix}") for suffix in ("", "-wal", "-shm")]
         inside = Path(self.settings.corpus).resolve().is_relative_to(self.workdir)
         return [
@@ -177,6 +180,8 @@ class Job:
 
     def run(self, prune: bool = True) -> Path:
         """Do whatever is not yet done, and return the path of kb.sqlite."""
+        from pipeline.report import write_report
+
         if not self.is_stored():
             from pipeline.extract.results import store_results
 
@@ -184,6 +189,7 @@ class Job:
                 self.build(stage)
             with self.timed("store"):
                 store_results(self)
+        write_report(self.workdir)
         if prune:
             self.prune()
         return self.database

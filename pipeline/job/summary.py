@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from kb.found import count_new
 from kb.store import connect, read_run
+from pipeline.report import report_path
 
 _TOP_FACTS = 10
 _SHOWN_SKIPS = 5
@@ -38,7 +40,7 @@ def summarise(database: Path) -> str:
     summary = read_run(database)["summary"]
     with connect(database) as connection:
         query = connection.exec_driver_sql
-        new = dict(query("SELECT relation, count(*) FROM new_facts GROUP BY 1").tuples().all())
+        new = count_new(connection)
         relations = query("SELECT name, given, matched, pos, neg, raw, feedback, supported FROM relations").all()
         top = query(f"SELECT score, head, relation, tail FROM new_facts LIMIT {_TOP_FACTS}").all()
         skipped = query("SELECT source, cause FROM skipped").all()
@@ -55,4 +57,4 @@ def summarise(database: Path) -> str:
         parts.append(table(["score", "head", "relation", "tail"], top))
     if skipped:
         parts.append(describe_skipped(skipped) + "\n  The table `skipped` lists them all.")
-    return "\n\n".join([*parts, f"Database: {database}"])
+    return "\n\n".join([*parts, f"Database: {database}\nReport:   {report_path(database.parent)}"])

@@ -1,0 +1,39 @@
+"""The templates that the report and the review page share. They escape every value."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from kb.found import Sentence, read_spans
+
+_CONTEXT = 240  # characters kept on each side of a name
+
+
+def highlight(sentence: Sentence) -> list[tuple[str, str]]:
+    """The sentence in pieces, each with its role: head, tail or none. Long stretches far from both are cut."""
+    text, offsets = sentence.text, [min(offset, len(sentence.text)) for offset in read_spans(sentence.spans)]
+    roles = dict(zip(("head", "tail"), zip(offsets[::2], offsets[1::2], strict=True), strict=False))
+    pieces = []
+    for start, end in pairwise(sorted({0, *offsets, len(text)})):
+        piece = text[start:end]
+        if len(piece) > 2 * _CONTEXT:
+            piece = f"{piece[:_CONTEXT] if start or not roles else ''} … {piece[-_CONTEXT:] if end < len(text) else ''}"
+        pieces.append((piece, next((role for role, (a, b) in roles.items() if a <= start < b), "")))
+    return pieces
+
+
+def environment(*packages: str) -> Environment:
+    """Finds templates in these packages, and then among the report's."""
+    loader = ChoiceLoader([PackageLoader(package) for package in (*packages, "pipeline.report")])
+    templates = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters.update(
+        highlight=highlight,
+        number=lambda value: "–" if value is None else f"{value:,}",
+        score=lambda value: "–" if value is None else f"{value:.2f}",
+        percent=lambda value: f"{value:.0%}",
+    )
+    return templates
