@@ -26,14 +26,14 @@ TEMPLATES = dict(
     enumerate(
         [
             *("types", "distance", "path length", "names between", "rivals between", "path shape"),
-            *("path", "on the path", "beside the path", "text", "between", "nearby", "name", "in the sentence"),
+            *("path", "on the path", "beside the path", "text", "between", "nearby", "name", "name is"),
         ]
     )
 )
-_TYPES, _DISTANCE, _LENGTH, _NAMES, _RIVALS, _SHAPE, _PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME, _TOPIC = (
+_TYPES, _DISTANCE, _LENGTH, _NAMES, _RIVALS, _SHAPE, _PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME, _WHO = (
     TEMPLATES
 )
-READABLE = {_PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME, _TOPIC}
+READABLE = {_PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME, _WHO}
 
 
 @njit(cache=True)
@@ -47,7 +47,7 @@ def fine_features(text: Symbols, head: int, tail: int, out: np.ndarray, nodes: n
             emit(out, _NAME, role, text.word[first], GAP)
             emit(out, _NAME, role, GAP, text.word[last])
         elif text.form[mention] == NAMED:
-            emit(out, _NAME, role, text.word[first])
+            emit(out, _WHO, role, text.word[first])
 
 
 @njit(cache=True)

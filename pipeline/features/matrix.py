@@ -20,6 +20,7 @@ from pipeline.label.candidates import Shard
 FINE, MINTZ, PASSAGE = 1, 2, 4  # feature sets, which `|` combines
 _TEMPLATES = fine.TEMPLATES | mintz.TEMPLATES | passage.TEMPLATES
 _UNREADABLE = np.array(sorted(set(fine.TEMPLATES) - fine.READABLE))
+TEMPLATE_SHIFT = 28  # the bits above hold the template of a FINE feature
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -98,7 +99,7 @@ def _hash_rows(text: Symbols, pairs: np.ndarray, sets: int) -> tuple[np.ndarray,
             state, end = np.uint64(0), at + 2 + out[at + 1]
             for cell in range(at, end):
                 state = (state ^ (state >> np.uint64(29)) ^ np.uint64(out[cell] + 1)) * _MULTIPLIER
-            values[size] = state >> np.uint64(32)
+            values[size] = (out[at] % 16 << TEMPLATE_SHIFT) + np.int64(state >> np.uint64(64 - TEMPLATE_SHIFT))
             size, at = size + 1, end
         bounds[row + 1] = size
     return bounds, values[:size].copy()

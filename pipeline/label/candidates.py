@@ -11,9 +11,12 @@ import numpy as np
 from numba import njit
 
 from pipeline.annotate.tokens import Tokens
-from pipeline.link.mentions import FREE, ONLY_HEAD, ONLY_TAIL, Mentions
+from pipeline.link.mentions import FREE, NAMED, ONLY_HEAD, ONLY_TAIL, PRONOUN, Mentions
 
 MAX_MENTIONS_APART = 30  # keeps the pairs of a sentence with hundreds of names linear in its length
+
+_LIST_WORDS = {",", "and", "&", "or", "the", "(", ")", "-lrb-", "-rrb-", '"', "“", "”", "/"}
+_ALIKE = 0.25
 
 
 class ShardFiles(NamedTuple):
@@ -44,6 +47,18 @@ class Shard:
         allowed = np.ones((len(self.types),) * 2, bool) if allowed is None else allowed
         return _pairs(self.sentence, self.mentions.entity, self.mentions.type, self.mentions.role, allowed)
 
+    @cached_property
+    def lists(self) -> np.ndarray:
+        """A number for each mention, which names of a kind share if only commas, brackets or "and" part them."""
+        mentions, tokens = self.mentions, self.tokens
+        solid = np.append(0, np.cumsum(~tokens.lower.isin(_LIST_WORDS)))
+        gap = mentions.first[1:] - mentions.end[:-1]
+        fits = mentions.fits(len(self.types))
+        joined = (solid[mentions.first[1:]] == solid[mentions.end[:-1]]) & (gap >= 0) & (gap <= 3)
+        joined &= ((fits[1:] * fits[:-1]).sum(axis=1) > _ALIKE) & (self.sentence[1:] == self.sentence[:-1])
+        joined &= (mentions.form[1:] == NAMED) & (mentions.form[:-1] <= PRONOUN)
+        return np.cumsum(np.append(False, ~joined))[: len(mentions)]
+
     def sentence_span(self, sentence: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The document of each sentence, and its [start, end) characters there."""
         first, end = self.tokens.sentence_bounds[sentence], self.tokens.sentence_bounds[sentence + 1]
@@ -64,7 +79,7 @@ def _pairs(
         for tail in range(max(head - MAX_MENTIONS_APART, 0), min(head + MAX_MENTIONS_APART + 1, len(entity))):
             if sentence[head] != sentence[tail]:
                 continue
-            free = role[head] == FREE and entity[head] != entity[tail] and allowed[kind[head], kind[tail]]
+            free = role[head] == role[tail] == FREE and entity[head] != entity[tail] and allowed[kind[head], kind[tail]]
             if free or (role[head] == ONLY_HEAD and role[tail] == ONLY_TAIL):
                 pairs[count] = head, tail
                 count += 1

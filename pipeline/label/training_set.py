@@ -12,6 +12,8 @@ import pandas as pd
 
 from kb.graph import Structure
 
+MIN_MATCHED = 5  # pairs; a relation with fewer is reported as unsupported
+
 
 @dataclass(frozen=True)
 class TrainingSet:

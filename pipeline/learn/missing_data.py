@@ -1,22 +1,31 @@
-"""The default extractor: at-least-one bags, with facts that the KB may lack (after Ritter et al. 2013)."""
+"""The default system's ranker and extractor: one calibrated bag regression for each relation."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from kb.graph import with_mirrors
 from pipeline.features.matrix import FINE, Featuriser, Rows
-from pipeline.features.vocabulary import Vocabulary
+from pipeline.job.workers import progress
 from pipeline.label.candidates import Shard
-from pipeline.label.matching import label
-from pipeline.learn.bag_regression import fit_bags
+from pipeline.label.matching import FactIndex, label
 from pipeline.learn.linear import LinearExtractor, pack
+from pipeline.learn.relation import Labelled, RelationModel, learn_relation
 from pipeline.learn.systems import Evidence
+from pipeline.link.mentions import FREE
 
+Result = TypeVar("Result")
 _MIN_FIT = 0.1
+_LIST_SHARE = 0.85
+_THREADS = 4  # each holds one relation's features
+_UNSUPPORTED = RelationModel(np.zeros(0, np.uint32), np.zeros(0), 0.0, 1.0)
 
 
 @dataclass
@@ -27,41 +36,69 @@ class MissingDataExtractor(LinearExtractor):
         return expit(self.sums(rows, len(self.biases)) + self.biases) * self.signatures.any(axis=(1, 2))
 
     def score(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-        pairs, featuriser = shard.candidates(), Featuriser.of(shard)
-        fits = shard.mentions.fits(len(shard.types))
-        fit = np.zeros((len(pairs), len(self.biases)), np.float32)
-        for relation, head, tail in np.argwhere(self.signatures):
-            fit[:, relation] += fits[pairs[:, 0], head] * fits[pairs[:, 1], tail]
-        kept = (fit.max(axis=1, initial=0) >= _MIN_FIT) | (shard.mentions.role[pairs[:, 0]] > 0)
-        pairs, fit = pairs[kept], np.minimum(fit[kept], 1)
-        scores = self.probabilities(featuriser.rows(pairs, FINE)) * fit * ~featuriser.denied(pairs)[:, None]
-        mentions = shard.sentence[pairs[:, 0]], *shard.mentions.entity[pairs.T]
-        return pairs, pd.DataFrame(scores).groupby(list(mentions)).transform("max").to_numpy()
+        """The sentence's probability, times that of the two mentions having the relation's types."""
+        pairs, featuriser, mentions = shard.candidates(), Featuriser.of(shard), shard.mentions
+        fits = mentions.fits(len(shard.types))
+        head, tail = fits[pairs[:, 0]], fits[pairs[:, 1]]
+        possible = ((head @ self.signatures.any(axis=0)) * tail).sum(axis=1) >= _MIN_FIT
+        kept = possible | (mentions.role[pairs[:, 0]] != FREE)
+        pairs, head, tail = pairs[kept], head[kept], tail[kept]
+        fit = np.zeros((len(self.biases), len(pairs)), np.float32)
+        for relation, head_type, tail_type in np.argwhere(self.signatures):
+            fit[relation] += head[:, head_type] * tail[:, tail_type]
+        fit = np.minimum(fit.T, 1) * ~featuriser.denied(pairs)[:, None]
+        scores = self.probabilities(featuriser.rows(pairs, FINE)) * fit
+
+        # What is said of one name in a list is said of the others, and what is said of "he" is said of "his".
+        lists = shard.lists[pairs]
+        shared = _LIST_SHARE * _group_max(scores, lists[:, 0], lists[:, 1]) * (lists[:, :1] != lists[:, 1:])
+        scores = np.maximum(scores, shared * (fit >= _MIN_FIT))
+        entities = pd.factorize(mentions.entity)[0] * (shard.sentence.max(initial=0) + 1) + shard.sentence
+        entities = pd.factorize(entities)[0][pairs]
+        return pairs, _group_max(scores, entities[:, 0], entities[:, 1]) * (fit > 0)
 
 
-def rank_bags(evidence: Evidence) -> pd.DataFrame:
-    return pd.DataFrame({"relation": [], "bag": [], "score": []}, dtype=int)
+def _group_max(scores: np.ndarray, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
+    return pd.DataFrame(scores).groupby(head << 32 | tail, sort=False).transform("max").to_numpy(np.float32)
+
+
+def _train(evidence: Evidence, feedback: pd.DataFrame) -> tuple[MissingDataExtractor, Labelled]:
+    training, facts = evidence.training, evidence.index(mirrored=True)
+    count, inverse = len(training.relations), training.structure.inverse
+    known = np.column_stack([facts.holds(relation, training.bags["pair"].to_numpy()) for relation in range(count)])
+    fed = FactIndex.of(with_mirrors(feedback, inverse), count)
+    denied = np.load(evidence.features / "denied.npy")
+    data = Labelled(training, evidence.rows(FINE), denied, facts, known, fed, with_mirrors(evidence.decisions, inverse))
+    learned = _each_relation(lambda relation: learn_relation(data, relation), count, "Training")
+    hashes, weights, biases, thresholds = zip(*(model or _UNSUPPORTED for model in learned), strict=True)
+    signatures = training.signatures & np.array([model is not None for model in learned])[:, None, None]
+    fields = {"signatures": signatures, "feature_sets": np.array(FINE), "biases": np.array(biases, np.float32)}
+    return MissingDataExtractor(np.array(thresholds), **fields, **pack(hashes, weights)), data
+
+
+def _each_relation(function: Callable[[int], Result], count: int, description: str) -> list[Result]:
+    from joblib import cpu_count
+
+    with ThreadPoolExecutor(min(cpu_count(), _THREADS)) as pool:
+        return list(progress(description, iterable=pool.map(function, range(count)), total=count, unit="relation"))
 
 
 def train_missing_data(evidence: Evidence, feedback: pd.DataFrame) -> MissingDataExtractor:
-    training, rows, facts = evidence.training, evidence.rows(FINE), evidence.index(mirrored=True)
-    linked = (training.candidates[["head", "tail"]] >= 0).all(axis=1).to_numpy()
-    usable = ~np.load(evidence.features / "denied.npy")
-    hashes, weights, biases, signatures = [], [], [], training.signatures.copy()
+    return _train(evidence, feedback)[0]
+
+
+def rank_bags(evidence: Evidence) -> pd.DataFrame:
+    """`relation`, `bag` and `score`, the mean of its sentences' probabilities, for the RAW bags of KB entities.
+
+    A pair with an entity that the KB lacks was never taken for false, so feedback has nothing to mend there.
+    """
+    extractor, data = _train(evidence, evidence.given[:0])
+    training = evidence.training
+    linked = np.flatnonzero((training.candidates[["head", "tail"]] >= 0).all(axis=1))
+    scores = extractor.probabilities(data.rows.take(linked)) * ~data.denied[linked, None]
+    ranked = []
     for relation, signature in enumerate(training.signatures):
-        pos, neg, raw = label(training.candidates, facts, relation, signature)
-        coverage = np.select([(pos | neg) & linked, neg, raw & linked], [0.5, 0.2, 0.1]) * usable
-        chosen = np.flatnonzero(coverage)
-        if len(np.unique(training.bag[pos])) < 5:
-            signatures[relation], chosen = False, chosen[:0]
-        vocabulary = Vocabulary.of(rows.take(chosen), 2)
-        w, bias = fit_bags(
-            vocabulary.encode(rows.take(chosen)), training.bag[chosen], pos[chosen], coverage[chosen], len(vocabulary)
-        )
-        hashes.append(vocabulary.hashes)
-        weights.append(w[1:] * 0.8)
-        biases.append(bias * 0.8 + 1.0)
-    packed = pack(hashes, weights)
-    return MissingDataExtractor(
-        np.full(len(biases), 0.5), signatures, np.array(FINE), **packed, biases=np.array(biases, np.float32)
-    )
+        raw = label(training.candidates, data.facts, relation, signature).raw[linked]
+        means = pd.Series(scores[raw, relation]).groupby(training.bag[linked[raw]]).mean()
+        ranked.append(pd.DataFrame({"relation": relation, "bag": means.index, "score": means.to_numpy()}))
+    return pd.concat(ranked, ignore_index=True)

@@ -16,11 +16,9 @@ from pipeline.job.job import Job
 from pipeline.job.settings import TUNE
 from pipeline.label.candidates import Shard, ShardFiles
 from pipeline.label.signatures import describe
-from pipeline.label.training_set import TrainingSet
+from pipeline.label.training_set import MIN_MATCHED, TrainingSet
 from pipeline.learn.systems import SYSTEMS, Evidence
 from pipeline.link.identity import entities_of, look_up
-
-MIN_MATCHED = 5  # pairs; a relation with fewer is reported as unsupported
 
 
 def featurise(job: Job, out: Path) -> None:

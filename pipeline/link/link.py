@@ -20,18 +20,14 @@ def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mention
     spans = find_spans(documents, tokens, describe(tokens, lexicon), lexicon)
     mentions = _describe(spans, documents, tokens, lexicon)
     bounds = np.searchsorted(tokens.document[spans["first"]], np.arange(len(documents) + 1)).tolist()
-    given = spans["entity"].tolist()
-    for row, (title, category) in enumerate(
-        zip(_titles(documents, lexicon), _categories(documents, tokens), strict=True)
-    ):
-        if documents[row].marks:
-            for index in range(bounds[row], bounds[row + 1]):
-                mention = mentions[index]
-                known = mention.options[0] if mention.options and not mention.is_ambiguous else -1
-                entity = given[index] if given[index] >= 0 else known
-                mention.referent = Referent(mention.type, entity, mention.key, mention.text)
-        else:
-            Reader(title, category, bool(lexicon.people_have_surnames)).read(mentions[bounds[row] : bounds[row + 1]])
+    for row, given in spans.loc[spans["marked"], "entity"].items():
+        mention = mentions[row]
+        spelled = mention.options[0] if mention.options and not mention.is_ambiguous else -1
+        mention.referent = Referent(mention.type, given if given >= 0 else spelled, mention.key, mention.text)
+    subjects = zip(_titles(documents, lexicon), _categories(documents, tokens), strict=True)
+    for row, (title, category) in enumerate(subjects):
+        reader = Reader(None if documents[row].marks else title, category, bool(lexicon.people_have_surnames))
+        reader.read(mentions[bounds[row] : bounds[row + 1]])
     kept = np.array([mention.referent is not None for mention in mentions], bool)
     return _columns(spans[kept], [m.referent for m in mentions if m.referent], documents, tokens)
 

@@ -11,7 +11,7 @@ from pipeline.annotate.tokens import Strings, read_columns, write_columns
 
 NAMED, PRONOUN, POSSESSIVE_PRONOUN, NOMINAL = range(4)
 FITS = ("person", "org", "place")
-FREE, ONLY_HEAD, ONLY_TAIL = range(3)
+FREE, ONLY_HEAD, ONLY_TAIL, CONTEXT = range(4)
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Mentions:
     org: np.ndarray
     place: np.ndarray
     form: np.ndarray
-    role: np.ndarray  # not FREE in a sentence with a marked pair
+    role: np.ndarray  # of a marked pair, or CONTEXT for what a corpus with marks left unmarked
     entity: np.ndarray  # a row of the KB's entities, or a negative hash that mentions of one entity share
     name: Strings  # of an entity that the KB lacks; "" if the KB has it or nothing names it
     given_id: Strings  # the corpus's own id for such an entity, or ""

@@ -12,7 +12,7 @@ from pipeline.annotate.tokens import Tokens
 from pipeline.link.clues import FIRST_WORD, KINDS, find_clues, roots, weigh
 from pipeline.link.keys import find, name_keys, span_keys
 from pipeline.link.lexicon import CAPITAL, DATE, GROUP, NAME, NUMBER, ORG, PERSON, PLACE, THING, UPPER, Lexicon, id_keys
-from pipeline.link.mentions import FITS, FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
+from pipeline.link.mentions import CONTEXT, FITS, FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
 from pipeline.link.names import (
     ADJECTIVE,
     BREAK,
@@ -47,35 +47,37 @@ def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon:
     """Columns: first, end, root, start_char, end_char, key, ner, type, form, role, row (of the lexicon, or -1),
     entity (-1 unless the corpus gives it), given_id, marked and is_title."""
     names = find_names(tokens, words)
-    found = _name_spans(names, match_dictionary(words, names, lexicon), len(tokens))
+    found = _name_spans(names, match_dictionary(words, names, lexicon))
     openings = _opening_names(documents, tokens, words, names)
-    covered = _covered(openings["first"].to_numpy(), openings["end"].to_numpy(), len(tokens))
-    found = pd.concat([found[covered[found["end"]] == covered[found["first"]]].assign(is_title=False), openings])
-    found = pd.concat([found, _anaphors(tokens, found)], ignore_index=True)
+    found = pd.concat([_clear_of(openings, found).assign(is_title=False), openings])
+    found = pd.concat([found, _clear_of(found, _anaphors(tokens))], ignore_index=True)
     has_marks = np.array([bool(document.marks) for document in documents])
-    found = found[~has_marks[tokens.document[found["first"]]]]
     found = found.assign(start_char=tokens.start[found["first"]], end_char=tokens.end[found["end"] - 1])
-    found = found.assign(role=FREE, entity=-1, given_id="", marked=False)
+    found = found.assign(
+        role=np.where(has_marks[tokens.document[found["first"]]], CONTEXT, FREE), entity=-1, given_id="", marked=False
+    )
     found["key"] = span_keys(words.key, words.power, found["first"].to_numpy(), found["end"].to_numpy())
     if has_marks.any():
-        found = pd.concat([found, _marked_spans(documents, tokens, words, names, lexicon)], ignore_index=True)
+        marks = _marked_spans(documents, tokens, words, names, lexicon)
+        found = pd.concat([_clear_of(marks, found), marks], ignore_index=True)
     found = found.sort_values("first", kind="stable", ignore_index=True)
     found["root"] = roots(tokens.head, found["first"].to_numpy(), found["end"].to_numpy())
     return _settle_types(found, tokens, words, lexicon)
 
 
-def _covered(first: np.ndarray, end: np.ndarray, size: int) -> np.ndarray:
-    """How many tokens before each position lie in one of the spans."""
-    depth = np.cumsum(np.bincount(first, minlength=size + 1) - np.bincount(end, minlength=size + 1))
-    return np.append(0, np.cumsum(depth > 0))
+def _clear_of(taken: pd.DataFrame, spans: pd.DataFrame) -> pd.DataFrame:
+    """The spans that overlap none of those taken."""
+    started = np.searchsorted(np.sort(taken["first"]), spans["end"])
+    ended = np.searchsorted(np.sort(taken["end"]), spans["first"], side="right")
+    return spans[started == ended]
 
 
-def _name_spans(names: Spans, matches: Spans, size: int) -> pd.DataFrame:
-    covered = _covered(matches.first, matches.end, size)
-    free = (covered[names.end] == covered[names.first]) & ~np.isin(names.value, (DATE, NUMBER))
-    unlinked = {"first": names.first[free], "end": names.end[free], "ner": names.value[free], "row": -1}
-    linked = {"first": matches.first, "end": matches.end, "ner": _ner_at(names, matches.first), "row": matches.value}
-    return pd.concat([pd.DataFrame(unlinked), pd.DataFrame(linked)]).assign(form=NAMED)
+def _name_spans(names: Spans, matches: Spans) -> pd.DataFrame:
+    unlinked = pd.DataFrame({"first": names.first, "end": names.end, "ner": names.value, "row": -1})
+    linked = pd.DataFrame(
+        {"first": matches.first, "end": matches.end, "ner": _ner_at(names, matches.first), "row": matches.value}
+    )
+    return pd.concat([_clear_of(linked, unlinked[~unlinked["ner"].isin((DATE, NUMBER))]), linked]).assign(form=NAMED)
 
 
 def _opening_names(documents: list[Document], tokens: Tokens, words: Words, names: Spans) -> pd.DataFrame:
@@ -117,13 +119,12 @@ def _ner_at(names: Spans, token: np.ndarray) -> np.ndarray:
     return np.where(np.append(names.end, 0)[name] > token, np.append(names.value, NAME)[name], NAME)
 
 
-def _anaphors(tokens: Tokens, names: pd.DataFrame) -> pd.DataFrame:
+def _anaphors(tokens: Tokens) -> pd.DataFrame:
     """Personal pronouns, and subjects such as "the company" that may stand for the document's subject."""
-    outside = np.diff(_covered(names["first"].to_numpy(), names["end"].to_numpy(), len(tokens)))[:-1] == 0
     subject, possessive = tokens.dep.isin(SUBJECTS), tokens.dep.isin({"poss"})
     pronoun = tokens.lower.isin(PRONOUNS) & (~tokens.lower.isin({"it"}) | subject)
     nominal = tokens.tag.isin({"NN"}) & (subject | possessive) & np.roll(tokens.lower.isin({"the"}), 1)
-    first = np.flatnonzero((pronoun | nominal) & outside)
+    first = np.flatnonzero(pronoun | nominal)
     form = np.where(nominal[first], NOMINAL, np.where(possessive[first], POSSESSIVE_PRONOUN, PRONOUN))
     return pd.DataFrame({"first": first, "end": first + 1, "ner": NAME, "row": -1, "form": form, "is_title": False})
 

@@ -1,0 +1,110 @@
+"""Learn one relation for the default system: choose its bags, fit them, and calibrate the result."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pipeline.features.matrix import Rows
+from pipeline.features.vocabulary import Vocabulary
+from pipeline.label.matching import FactIndex, label, pair_keys
+from pipeline.label.training_set import MIN_MATCHED, TrainingSet
+from pipeline.learn.bag_regression import FOLDS, Bags, fit_bags
+from pipeline.learn.calibration import Calibration, calibrate, choose_threshold, estimate_coverage, has_signal
+
+# The chance that the KB has a true fact, if it has other facts of that head and relation, and if it has none.
+_COVERED, _UNCOVERED = 0.6, 0.12
+_NEW_TAIL = 0.33  # times that, for a tail that the KB lacks
+_FEW_NEGATIVES = 3  # for each positive. With fewer, pairs of entities outside the KB are learned from too
+_REVIEWED_WEIGHT = 3.0
+_MIN_OVERLAP = 10
+
+
+class Labelled(NamedTuple):
+    """What all relations share."""
+
+    training: TrainingSet
+    rows: Rows
+    denied: np.ndarray
+    facts: FactIndex
+    known: np.ndarray  # for each bag and relation
+    feedback: FactIndex
+    decisions: pd.DataFrame
+
+
+class RelationModel(NamedTuple):
+    hashes: np.ndarray
+    weights: np.ndarray
+    bias: float
+    threshold: float
+
+
+def learn_relation(data: Labelled, relation: int) -> RelationModel | None:
+    """None if the evidence is too little."""
+    training, candidates = data.training, data.training.candidates
+    pos, neg, raw = label(candidates, data.facts, relation, training.signatures[relation])
+    linked = (candidates["head"].to_numpy() >= 0) & (candidates["tail"].to_numpy() >= 0)
+    own = data.decisions[data.decisions["relation"] == relation]
+    verdicts = pd.Series(own["accepted"].to_numpy(float), pair_keys(own["head"], own["tail"]))
+    coverage = np.where(pos | neg, np.where(linked, _COVERED, _COVERED * _NEW_TAIL), _UNCOVERED * linked)
+    if (raw & (coverage > 0)).sum() < _FEW_NEGATIVES * pos.sum():
+        coverage[coverage == 0] = _UNCOVERED * _NEW_TAIL
+    special = candidates["pair"].isin([*verdicts.index, *data.feedback.pairs[relation]]).to_numpy()
+    chosen = np.flatnonzero((pos | raw) & ((coverage > 0) | special) & ~data.denied)
+
+    starts = np.flatnonzero(np.diff(training.bag[chosen], prepend=-1))
+    first = chosen[starts]
+    pairs, known = candidates.iloc[first], pos[first]
+    if known.sum() < MIN_MATCHED:
+        return None
+    verdict = verdicts.groupby(level=0).min().reindex(pairs["pair"]).to_numpy()
+    reviewed, fed = ~np.isnan(verdict), data.feedback.holds(relation, pairs["pair"].to_numpy())
+    known = np.where(reviewed, verdict == 1, known)
+    # A pair and its mirror share their sentences, so they must share a fold.
+    fold = pair_keys(*np.sort(pairs[["head", "tail"]].to_numpy(), axis=1).T) % np.uint64(FOLDS)
+    bags = Bags(
+        bounds=np.append(starts, len(chosen)),
+        known=known | (fed & ~reviewed),
+        coverage=np.select([reviewed, fed], [0.98, _COVERED], coverage[first]),
+        prior=_priors(data, relation, training.bag[first], pairs["tail"].to_numpy(), known),
+        weight=np.where(reviewed, _REVIEWED_WEIGHT, 1),
+        fold=fold.astype(np.int64),
+    )
+    rows = data.rows.take(chosen)
+    vocabulary = Vocabulary.of(rows, min_count=2)
+    fit = fit_bags(vocabulary.encode(rows), bags, len(vocabulary))
+    if not has_signal(fit.held_out[known | ~fed], known[known | ~fed]):
+        return None
+
+    # Pairs that the KB was least likely to miss say most about calibration. The rest count if those are too few.
+    telling = (coverage[first] == _COVERED) & ~reviewed
+    scale = np.ones(len(first))
+    if (telling & ~known).sum() < known.sum():
+        scale = coverage[first] / _COVERED
+    held = fit.held_out, known, fit.unstated
+    level = estimate_coverage(*(column[telling] for column in held))
+    used = (telling | (scale < 1)) & ~reviewed & (scale > 0)
+    calibration = calibrate(*(column[used] for column in held), level * scale[used], Calibration(1, 0), (6, 0.1))
+    if reviewed.any():
+        calibration = calibrate(fit.held_out[reviewed], known[reviewed], np.zeros(1), np.ones(1), calibration, (10, 1))
+    weights = fit.weights * calibration.slope
+    threshold = choose_threshold(calibration(fit.held_out[~known]))
+    return RelationModel(vocabulary.hashes, weights[1:], weights[0] + calibration.offset, threshold)
+
+
+def _priors(data: Labelled, relation: int, bags: np.ndarray, tail: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """What makes a fact likely whatever its sentences say: a popular tail, or another relation of the same pair.
+
+    So relations compete. Where people mostly live in their birthplace, "born in" need not explain their residence.
+    """
+    tails = data.facts.tails[relation]
+    popularity = np.searchsorted(tails, tail, side="right") - np.searchsorted(tails, tail) - known
+    others = data.known[bags]
+    # A relation that all but coincides with this one would explain everything.
+    apart = (others != known[:, None]).sum(axis=0) > 0.3 * known.sum()
+    useful = apart & (others[known].sum(axis=0) >= _MIN_OVERLAP)
+    return np.column_stack([np.ones(len(bags)), np.log1p(np.maximum(popularity, 0)) / 3, others[:, useful]]).astype(
+        np.float32
+    )
