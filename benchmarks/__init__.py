@@ -1,0 +1,1 @@
+"""Measurements on real data. `python -m benchmarks` writes them into the docs."""

@@ -1,0 +1,28 @@
+"""Where the data sets' files are, and Markdown tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def inputs(data: Path, name: str) -> dict[str, str]:
+    """The `corpus`, `facts` and perhaps `entities` of a data set."""
+    if name == "large":
+        return inputs(data, "wiki") | {"corpus": str(data / name)}
+    found = {kind: str(path) for kind in ("corpus", "facts", "entities") for path in (data / name).glob(f"{kind}.*")}
+    if not {"corpus", "facts"} <= found.keys():
+        raise SystemExit(f"{data / name} needs a corpus and facts")
+    return found
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def cell(value: object) -> str:
+        if isinstance(value, int | float):
+            return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+        return str(value).replace("|", r"\|")
+
+    lines = [header, ["---", *["--:"] * (len(header) - 1)], *([*map(cell, row)] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,0 +1,127 @@
+"""Time and memory of the commands that a user runs, beside stock spaCy on the same text."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import sqlite3
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import ROOT, inputs, markdown
+from benchmarks.timing import Cost, Timing, hardware, luigi, peer_seconds
+from kb.store import DATABASE
+from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
+from pipeline.job.settings import EXAMPLE
+from pipeline.job.workdir import CACHE
+
+_SYNTHETIC_RELATIONS = 20
+_FACTS_AN_ENTITY = 5
+
+
+def _cold(flags: dict[str, str], workdir: Path, task: str = "FullIRMIE") -> Timing:
+    """From an empty workdir, after the example has fetched the spaCy pipeline and filled numba's cache."""
+    for inputs_ in ({}, flags):
+        shutil.rmtree(workdir, ignore_errors=True)
+        timing = luigi(task, {**inputs_, "workdir": workdir})
+    return timing
+
+
+def run_wiki(data: Path, work: Path, stock_spacy: list[str] | None = None, stock_every: int = 1) -> str:
+    flags, workdir = inputs(data, "wiki"), work / "speed-wiki"
+    peer = stock_spacy or [sys.executable, str(data.parent / "stock_spacy.py")]
+    stock = peer_seconds([*peer, str(locate(DEFAULT_PIPELINE)), flags["corpus"], str(stock_every)])
+    cold = _cold(flags, workdir)
+
+    def against_stock(name: str, cost: Cost) -> list[str]:
+        return [name, *cost.cells(), f"{cost.seconds / stock:.2f} of stock spaCy ({stock / cost.seconds:.2f}× as fast)"]
+
+    def rerun(name: str, changes: dict[str, object]) -> list[str]:
+        start = time.time()
+        cost = luigi("FullIRMIE", {**flags, "workdir": workdir, **changes}).total
+        parsed = sum(path.stat().st_mtime > start for path in workdir.glob(f"{CACHE}/tokens-*.parquet"))
+        return [name, *cost.cells(), f"{cost.seconds / cold.total.seconds:.1%} of cold; {parsed} shards parsed"]
+
+    sampled = f" (scaled from 1 document in {stock_every})" if stock_every > 1 else ""
+    rows = [
+        [f"Stock spaCy, only annotating{sampled}", f"{stock:,.1f} s", "", ""],
+        against_stock("Cold `FullIRMIE`", cold.total),
+        against_stock("Its annotation stage", cold.stages["tokens"]),
+        rerun("Rerun, nothing changed", {}),
+        rerun("Rerun, another p", {"feedback-threshold": 0.83}),
+        rerun("Rerun, one fact edited", {"facts": _edit_one_fact(flags["facts"], work / "edited.tsv")}),
+    ]
+    shutil.rmtree(workdir / CACHE)
+    extracted = luigi("Extract", {"corpus": flags["corpus"], "workdir": workdir, "out": workdir / "found.jsonl"})
+    rows.append(against_stock("`Extract`, no annotation cached", extracted.total))
+    return "\n\n".join([markdown(["Work", "Time", "Peak memory", "Ratio"], rows), cold.table(), hardware()])
+
+
+def _edit_one_fact(facts: str, out: Path) -> Path:
+    table = pd.read_csv(facts, sep="\t", quoting=3, dtype=str, keep_default_na=False)
+    table.loc[0, "tail"] = table["tail"][table["tail"] != table.loc[0, "tail"]].iloc[-1]
+    table.to_csv(out, sep="\t", quoting=3, index=False)
+    return out
+
+
+def run_large(data: Path, work: Path) -> str:
+    wiki, large = (_cold(inputs(data, name), work / f"speed-{name}") for name in ("wiki", "large"))
+    seconds, peak = wiki.total.cells()
+    ratio = f"That is {large.total.seconds / wiki.total.seconds:.1f} times wiki, which took {seconds} and {peak}."
+    return f"{large.table()}\n\n{ratio} {hardware()}"
+
+
+def run_sql(data: Path, work: Path) -> str:
+    """Each statement in the SQL blocks of docs/database.md, on the result for the large corpus."""
+    database, rows = work / "speed-large" / DATABASE, []
+    if not database.exists():
+        luigi("FullIRMIE", {**inputs(data, "large"), "workdir": database.parent})
+    blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "database.md").read_text(encoding="utf-8"), re.DOTALL)
+    with closing(sqlite3.connect(database, isolation_level=None)) as connection:
+        connection.execute("BEGIN")  # never committed
+        for statement in filter(str.strip, (part for block in blocks for part in re.split(r"; *\n", block))):
+            start = time.perf_counter()
+            count = len(connection.execute(statement).fetchall())
+            milliseconds, title = 1000 * (time.perf_counter() - start), statement.strip().splitlines()[0]
+            rows.append([title[3:] if title.startswith("-- ") else f"`{title}`", count, f"{milliseconds:,.0f} ms"])
+    size = f"The database has {database.stat().st_size / 1e6:,.0f} MB."
+    return f"{markdown(['Query', 'Rows', 'Time'], rows)}\n\n{size} {hardware()}"
+
+
+def run_kb(work: Path, kb_facts: int = 5_000_000) -> str:
+    """The example's corpus, so that all the cost is the KB's: its own facts and random ones."""
+    random, size = np.random.default_rng(0), kb_facts // _FACTS_AN_ENTITY
+    letters = random.integers(ord("a"), ord("z") + 1, (2, size, 7), np.uint8)
+    first, last = (pd.Series(words.view("S7").ravel().astype(str)).str.title() for words in letters)
+    ids = pd.Series(np.arange(size)).map("s{}".format).to_numpy()
+    relations = np.array([f"relation_{number}" for number in range(_SYNTHETIC_RELATIONS)], object)
+    columns = {"head": ids, "relation": relations, "tail": ids}
+    tables = {
+        "facts": pd.DataFrame({name: random.choice(values, kb_facts) for name, values in columns.items()}),
+        "entities": pd.DataFrame({"id": ids, "name": first + " " + last, "type": "", "aliases": ""}),
+    }
+    flags = {"corpus": str(EXAMPLE / "corpus.jsonl")}
+    for name, table in tables.items():
+        flags[name] = str(shutil.copy(EXAMPLE / f"{name}.tsv", work / f"synthetic-{name}.tsv"))
+        table.to_csv(flags[name], sep="\t", mode="a", header=False, index=False)
+    about = f"{kb_facts:,} random facts about {size:,} entities, with the bundled example."
+    return f"{_cold(flags, work / 'speed-kb').table()}\n\n{about} {hardware()}"
+
+
+def run_evaluate(data: Path, work: Path) -> str:
+    """`make evaluate` with all systems, first from nothing and then with the annotation in place."""
+    rows = []
+    for name in ("nyt", "wiki"):
+        flags, workdir = inputs(data, name), work / "speed-evaluate"
+        gold = _cold(flags | {"gold": str(data / name / "gold.jsonl")}, workdir, "Evaluate")
+        hidden = luigi("Evaluate", {**flags, "workdir": workdir})
+        rows += [
+            [f"{name}, gold, cold", *gold.total.cells()],
+            [f"{name}, hidden facts, annotated", *hidden.total.cells()],
+        ]
+    return f"{markdown(['`Evaluate` on', 'Time', 'Peak memory'], rows)}\n\n{hardware()}"
