@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LUIGI := $(BIN)/luigi --module tasks
+SOURCES := $(shell find pipeline -name '*.py')
+
+# `flag,facts,FACTS` is --facts "$(FACTS)" if FACTS is set.
+flag = $(if $($(2)),--$(1) "$($(2))")
+INPUTS = $(call flag,facts,FACTS) $(call flag,entities,ENTITIES) $(call flag,corpus,CORPUS) $(call flag,workdir,WORKDIR)
+
+.PHONY: install run test evaluate benchmark review lint lock
+
+install: .venv/.compiled
+
+.venv/.installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "irmie needs Python 3.11 or newer: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -r requirements.lock -e .
+	@touch $@
+
+# numba keeps a compiled function when only a callee in another file has changed, so its cache is cleared here.
+# One run of the example fills it again, and fetches the spaCy pipeline. If that fails, the next run says why.
+.venv/.compiled: .venv/.installed $(SOURCES)
+	@find pipeline -name '*.nb[ic]' -delete
+	@echo "Compiling the inner loops. This takes a minute or two, once."
+	@scratch=$$(mktemp -d); $(LUIGI) FullIRMIE --workdir "$$scratch" >/dev/null 2>&1; rm -rf "$$scratch"
+	@touch $@
+
+# Not echoed: an input may be a database's URL with a password.
+run: install
+	@$(LUIGI) FullIRMIE $(INPUTS) $(ARGS)
+
+evaluate: install
+	@$(LUIGI) Evaluate $(INPUTS) $(call flag,gold,GOLD) $(ARGS)
+
+review: install
+	$(BIN)/irmie-review $(call flag,workdir,WORKDIR) $(ARGS)
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+benchmark: install
+	$(BIN)/python -m benchmarks "$(or $(DATA),$(error Name the data folder: make benchmark DATA=FOLDER))" $(PARTS) $(ARGS)
+
+lint: .venv/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# For maintainers, after a change to the dependencies. Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -q -o requirements.lock
