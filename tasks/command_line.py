@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import multiprocessing
+import re
 import sys
 from contextlib import redirect_stderr
 from itertools import pairwise
@@ -52,8 +53,9 @@ def _parse(arguments: list[str], tasks: list[str]) -> int:
     except TaskClassException as error:
         raise IrmieError(str(error).partition(". ")[0], choice) from None
     except (ValueError, ParameterException) as error:
-        flag = next((flag for flag, value in pairwise(arguments) if repr(value) in str(error)), "")
-        raise IrmieError(f"a value cannot be used ({error})", _HELP, flag) from None
+        name = re.search(r"value of '(\w+)'", str(error))
+        flag = f"--{name[1].replace('_', '-')}" if name else ""
+        raise IrmieError(f"this value cannot be used ({error.__cause__ or error})", _HELP, flag) from None
     if workers < 1:
         raise IrmieError(f"{workers} is too few", "Give 1 or more.", "--workers")
     return workers

@@ -10,6 +10,7 @@ from kb.errors import IrmieError
 
 _FAILURES = ("already_running", "missing_data", "not_run", "task_failed", "scheduling_error", "unhandled_exception")
 _SCHEDULER = ("scheduler_host", "scheduler_port", "scheduler_url")
+_UNREACHABLE: set[str] = set()
 
 
 class Abandoned(Exception):
@@ -41,7 +42,12 @@ def configure() -> None:
 
 def _without_traceback(record: logging.LogRecord) -> bool:
     error = record.exc_info[1] if record.exc_info else None
+    if record.levelno == logging.WARNING and (record.module == "rpc" or record.msg == "Failed pinging scheduler"):
+        return False  # one for each attempt; an error follows if they all fail
     if isinstance(error, RPCError):
+        if str(error) in _UNREACHABLE:
+            return False
+        _UNREACHABLE.add(str(error))
         error = IrmieError(str(error), "Start luigid, or leave the scheduler's address out to run without it.")
     if isinstance(error, IrmieError):
         record.msg, record.args, record.exc_info = "%s", (error,), None

@@ -55,7 +55,7 @@ class Workers:
             yield from (function(*call) for call in calls)
             return
         self._pool = self._pool or self._start()
-        width = sum(self._pool.nthreads().values()) if self.scheduler else self.cores
+        width = self._cluster_threads() if self.scheduler else self.cores
         options = {"pure": False} if self.scheduler else {}
         waiting: deque = deque()
         for call in calls:
@@ -64,6 +64,15 @@ class Workers:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+    def _cluster_threads(self) -> int:
+        try:
+            self._pool.wait_for_workers(1, timeout=3 * _CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise IrmieError(
+                "the Dask cluster has no workers", "Start one with `dask worker`.", self.scheduler
+            ) from error
+        return sum(self._pool.nthreads().values())
 
     @property
     def cores(self) -> int:

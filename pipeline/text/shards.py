@@ -50,8 +50,7 @@ def write_shards(documents: Iterable[Document | Skipped], folder: Path, source: 
         seen[key] = seen.get(key, 0) + 1
         batch.append(document if seen[key] == 1 else document._replace(id=f"{document.id}#{seen[key]}"))
         size += len(document.text)
-        draw = xxhash.xxh3_64_intdigest(document.text[:64].encode()) / 2**64
-        if draw < len(document.text) / MEAN_SHARD or size >= MAX_SHARD:
+        if ends_shard(document.text) or size >= MAX_SHARD:
             shards.append(_write(batch, folder, len(shards)))
             batch, size = [], 0
     if batch:
@@ -60,6 +59,10 @@ def write_shards(documents: Iterable[Document | Skipped], folder: Path, source: 
     (folder / "shards.json").write_text(json.dumps(shards), encoding="utf-8")
     write_skipped(skipped, folder)
     return shards
+
+
+def ends_shard(text: str) -> bool:
+    return xxhash.xxh3_64_intdigest(text[:64].encode()) / 2**64 < len(text) / MEAN_SHARD
 
 
 def _usable(document: Document | Skipped) -> Document | Skipped:
