@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 EXTRACTORS = {
+    "CueExtractor": "pipeline.seeds.default",
+    "KernelExtractor": "pipeline.seeds.svm",
     "MultiR": "pipeline.learn.multir",
     "MissingDataExtractor": "pipeline.learn.missing_data",
 }
@@ -41,6 +43,10 @@ class Extractor(ABC):
     @abstractmethod
     def explain(self, shard: Shard, pairs: np.ndarray, relations: np.ndarray) -> list[list[tuple[str, float]]]:
         """For each candidate, the few features that weighed most for its relation, in words, with their weights."""
+
+    def restates(self, shard: Shard, pairs: np.ndarray) -> np.ndarray:
+        """Which candidates are given facts under names that the linker took for other entities."""
+        return np.zeros(len(pairs), bool)
 
 
 def save_model(

@@ -42,6 +42,7 @@ def extract_shard(
     found = found.assign(score=score, sentence=shard.sentence[head], head_mention=head, tail_mention=tail)
     if facts_only:
         found = found[mentions.identified[head] & mentions.identified[tail] & (found["head"] != found["tail"])]
+        found = found[~model.extractor.restates(shard, found[["head_mention", "tail_mention"]].to_numpy())]
         found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(
             ["head", "relation", "tail", "sentence"]
         )

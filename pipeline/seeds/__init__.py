@@ -1,0 +1,1 @@
+"""Learn one relation from a few pairs of names (Bunescu and Mooney 2007)."""
