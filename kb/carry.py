@@ -1,6 +1,6 @@
 """Keep each decision attached to its fact when an entity changes its id, as on entering or leaving the KB.
 
-The decisions themselves are never rewritten, so a change of inputs that is taken back leaves no trace.
+The decisions themselves are never rewritten, so they still fit if the change is taken back.
 """
 
 from __future__ import annotations
@@ -30,9 +30,11 @@ Pair = tuple[str, str]
 def carry_decisions(connection: Connection) -> None:
     """Fill the table `carried`.
 
-    A rejection holds for every pair that may be the same. An acceptance moves only if there is no doubt where to.
+    A rejection holds for every pair that may be the same, and goes on holding once the model has learnt not to
+    find that pair. An acceptance moves only if there is no doubt where to.
     """
-    connection.exec_driver_sql("DELETE FROM carried")
+    connection.exec_driver_sql("""DELETE FROM carried WHERE (decided_head, decided_relation, decided_tail)
+        NOT IN (SELECT head_id, relation, tail_id FROM decisions WHERE verdict = 'reject')""")
     decisions = connection.exec_driver_sql(_DECISIONS).all()
     named = _look_up_lost_entities(connection, decisions)
     rows = []
@@ -47,7 +49,7 @@ def carry_decisions(connection: Connection) -> None:
         if pairs != {own} and (decision.verdict == "reject" or len(pairs) == 1):
             rows += [(decision.head_id, decision.relation, decision.tail_id, *pair) for pair in pairs]
     if rows:
-        connection.exec_driver_sql("INSERT INTO carried VALUES (?, ?, ?, ?, ?)", rows)
+        connection.exec_driver_sql("REPLACE INTO carried VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def _spellings(decision: Row, end: str) -> list[str]:

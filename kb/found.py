@@ -68,6 +68,10 @@ def count_new(connection: Connection) -> Counter[str]:
     return counts
 
 
+def count_verdicts(connection: Connection) -> Counter[str]:
+    return Counter(connection.exec_driver_sql("SELECT verdict FROM decisions").scalars())
+
+
 def best_undecided(
     connection: Connection,
     status: str,
@@ -124,6 +128,8 @@ def load_facts(connection: Connection, triples: Iterable[Triple], sentences: int
             if decision.sentence and row.id is None:
                 shown = [Sentence(decision.document or "", decision.sentence, None, decision.spans or "")]
         status = "given" if row.given else "" if row.id is None else "new" if row.accepted else "doubtful"
-        about = row.head or names[0], row.tail or names[1], row.score, status, decision.verdict if decision else ""
-        facts.append(Fact(*triple, *about, split_reason(row.reason), shown, row.mentions))
+        head, tail, verdict = row.head or names[0], row.tail or names[1], decision.verdict if decision else ""
+        facts.append(
+            Fact(*triple, head, tail, row.score, status, verdict, split_reason(row.reason), shown, row.mentions)
+        )
     return facts

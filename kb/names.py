@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import Connection
-
-_BATCH = 100_000
 
 
 def _fold(names: Collection[str]) -> pa.Array:
@@ -21,12 +20,10 @@ class NameIndex:
     """Held in memory: a scan of a million names takes a small part of the time that SQL's LIKE would."""
 
     def __init__(self, connection: Connection) -> None:
-        rows = connection.exec_driver_sql("SELECT id, name FROM entities UNION ALL SELECT * FROM aliases")
-        ids, keys = [], []
-        for batch in rows.partitions(_BATCH):
-            ids.append(pa.array([row[0] for row in batch]))
-            keys.append(_fold([row[1] for row in batch]))
-        self._table = pa.table({"id": pa.chunked_array(ids, pa.string()), "key": pa.chunked_array(keys, pa.string())})
+        query = """SELECT json_group_array(id), json_group_array(name)
+            FROM (SELECT id, name FROM entities UNION ALL SELECT entity_id, alias FROM aliases)"""
+        ids, names = connection.exec_driver_sql(query).one()  # as JSON, which is read far faster than rows
+        self._table = pa.table({"id": pa.array(orjson.loads(ids), pa.string()), "key": _fold(orjson.loads(names))})
 
     def named(self, names: list[str]) -> dict[str, set[str]]:
         """The ids that have each name."""
@@ -36,7 +33,7 @@ class NameIndex:
         return {name: ids[key] if key else set() for name, key in zip(names, keys.to_pylist(), strict=True)}
 
     def containing(self, text: str, limit: int) -> list[str]:
-        """The ids with `text` in a name, closest match first."""
+        """The id for each name or alias that holds `text`, closest match first."""
         if not (key := _fold([text])[0].as_py()):
             return []
         # RE2 skips ahead to a literal, and so is faster than match_substring.
@@ -44,4 +41,4 @@ class NameIndex:
         if not len(found):
             return []
         shortest = found.take(pc.bottom_k_unstable(pc.binary_length(found["key"]), limit))
-        return list(dict.fromkeys(shortest["id"].to_pylist()))
+        return shortest["id"].to_pylist()

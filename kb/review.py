@@ -54,14 +54,14 @@ _LISTED = (
 )
 
 
-def accept(database: Path, *fact: str) -> None:
-    """Put the fact (head_id, relation, tail_id) among the new facts for good."""
-    decide(database, [Decision(*fact, "accept")])
+def accept(database: Path, head_id: str, relation: str, tail_id: str) -> None:
+    """Put a fact among the new facts for good."""
+    decide(database, [Decision(head_id, relation, tail_id, "accept")])
 
 
-def reject(database: Path, *fact: str) -> None:
-    """Take the fact (head_id, relation, tail_id) out of the views and exports for good."""
-    decide(database, [Decision(*fact, "reject")])
+def reject(database: Path, head_id: str, relation: str, tail_id: str) -> None:
+    """Take a fact out of the views and exports for good."""
+    decide(database, [Decision(head_id, relation, tail_id, "reject")])
 
 
 def undo(database: Path, head_id: str, relation: str, tail_id: str) -> None:
@@ -92,7 +92,7 @@ def decide(database: Path, decisions: Iterable[Decision]) -> None:
 
 def _filled(connection: Connection, decision: Decision, fact: Fact) -> Decision:
     """The decision with all that it needs to outlive the run."""
-    known = {"decided_at": decision.decided_at or datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")}
+    known = {"decided_at": decision.decided_at or datetime.now(UTC).isoformat(timespec="microseconds")}
     for end, id_, name in (("head", fact.head_id, fact.head), ("tail", fact.tail_id, fact.tail)):
         known[end] = (getattr(decision, end) or name) if name == id_ else name
         query = "SELECT group_concat(alias, '|') FROM aliases WHERE entity_id = ?"

@@ -137,7 +137,8 @@ def _has_verdict(condition: str = "1") -> str:
 DECIDED = _has_verdict()
 REJECTED = _has_verdict("verdict = 'reject'")
 _HEAD, _TAIL = "coalesce(c.head_id, d.head_id)", "coalesce(c.tail_id, d.tail_id)"
-_DECISION = """d.verdict, d.origin, d.head_id AS decided_head, d.relation AS decided_relation, d.tail_id AS decided_tail
+_DECISION = """d.verdict, d.origin, d.decided_at,
+            d.head_id AS decided_head, d.relation AS decided_relation, d.tail_id AS decided_tail
         FROM decisions d LEFT JOIN carried c
             ON (c.decided_head, c.decided_relation, c.decided_tail) = (d.head_id, d.relation, d.tail_id)"""
 _FACT = "f.head_id AS head_id, h.name AS head, f.relation AS relation, f.tail_id AS tail_id, t.name AS tail"

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, NullPool, Select, create_engine, delete, insert, select
+from sqlalchemy import Connection, NullPool, Select, create_engine, delete, insert, select, text
 from sqlalchemy.exc import DBAPIError
 
 from kb import schema
@@ -91,16 +91,19 @@ def read_finished_run(path: Path) -> dict[str, Any]:
 
 
 def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
-    """(head_id, relation, tail_id, verdict) for each review decision, in order."""
-    return sorted(_read(path, select(schema.decisions.c["head_id", "relation", "tail_id", "verdict"])))
+    """(head_id, relation, tail_id, verdict) for each review decision, under the last run's ids, in order."""
+    if not _read(path, select(schema.decisions.c.verdict).limit(1)):
+        return []
+    query = select(text("DISTINCT head_id, relation, tail_id, verdict FROM verdicts WHERE NOT mirrored"))
+    return sorted(_read(path, query))
 
 
 def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
-    """Replace every table but `decisions`. A table may come in several parts."""
+    """Replace every table but `decisions` and `carried`. A table may come in several parts."""
     with _transaction(path, write=True) as connection:
         _has_results(connection, path)
         _create(connection)
-        replaced = [table for table in schema.metadata.sorted_tables if table is not schema.decisions]
+        replaced = [table for table in schema.metadata.sorted_tables if table.name not in ("decisions", "carried")]
         # Building an index once, from sorted keys, is several times faster than keeping it up row by row.
         indexes = sorted((index for table in replaced for index in table.indexes), key=lambda index: str(index.name))
         for index in indexes:

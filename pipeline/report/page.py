@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_right
-from collections import Counter
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from kb.found import STATUSES, best_undecided, count_new, load_facts
+from kb.found import STATUSES, best_undecided, count_new, count_verdicts, load_facts
 from pipeline.report.advice import advise
 from pipeline.report.markup import environment
 
@@ -36,7 +35,7 @@ def render(connection: Connection, evaluation: bytes) -> str:
         new=new,
         advice={row.name: advise(row, new[row.name], seeds) for row in relations},
         details=[_detail(connection, row, bins) for row in relations[:_DETAILED]],
-        verdicts=Counter(query("SELECT verdict FROM decisions").scalars()),
+        verdicts=count_verdicts(connection),
         skipped=query(f"SELECT source, cause FROM skipped LIMIT {_SKIPS}").all(),
         skips=query("SELECT count(*) FROM skipped").scalar_one(),
         evaluation=_read_evaluation(evaluation),
