@@ -8,7 +8,7 @@ import pandas as pd
 from kb.errors import IrmieError
 from pipeline.job.settings import assignments
 
-_MIN_SHARE = 0.08
+_MIN_SHARE = 0.05
 
 
 def infer_signatures(matches: pd.DataFrame, relations: list[str], types: tuple[str, ...], overrides: str) -> np.ndarray:

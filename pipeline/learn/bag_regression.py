@@ -6,6 +6,9 @@ with probability b = σ(β · prior). The KB has a true fact only with probabili
     P(the KB has the bag's fact) = c · (1 − (1 − b) · Π (1 − p_i))
 
 and a pair that the KB lacks counts as false only as far as the KB would be expected to know it.
+
+Four models are trained in one pass, since they share every memory access: one without each of three folds, and one
+on all the data.
 """
 
 from __future__ import annotations
@@ -18,12 +21,11 @@ from numba import njit
 from pipeline.features.matrix import Rows
 
 FOLDS = 3
-_MODELS = FOLDS + 1  # one without each fold, and one of all the data: they share every memory access
-_L2 = 5.0
-_L2_OF_FEW = 100  # positive bags; with fewer, the penalty shrinks, or nothing at all would be learned
-_EPOCHS, _MIN_STEPS = 6, 40_000
+_MODELS = FOLDS + 1
+_FEW = 100  # positive bags; with fewer the penalty shrinks, or nothing at all would be learned
+_EPOCHS, _MIN_STEPS, _MAX_EPOCHS = 8, 60_000, 50
 _RATE, _PRIOR_RATE = 0.1, 0.15
-_START, _PRIOR_START = -3.0, -4.0
+_FIRST_BIAS, _FIRST_PRIOR = -3.0, -4.0
 
 
 class Bags(NamedTuple):
@@ -41,33 +43,48 @@ class Fit(NamedTuple):
     unstated: np.ndarray  # each bag's b, likewise
 
 
-def fit_bags(rows: Rows, bags: Bags, size: int) -> Fit:
-    """By AdaGrad over shuffled bags. Each occurrence of a feature pays its share of the L2 penalty."""
-    strength = _L2 * min(1, np.sqrt(bags.known.sum() / _L2_OF_FEW))
-    decay = (strength / np.maximum(np.bincount(rows.values, minlength=size), 1)).astype(np.float32)
+def fit_bags(rows: Rows, bags: Bags, size: int, penalty: float) -> Fit:
+    """By AdaGrad over shuffled bags.
+
+    The L2 penalty falls on a feature bag by bag: one that recurs within a few bags is held back more than one that
+    is spread over many, since it tells of their entities and not of the relation.
+    """
+    penalty *= min(1, float(np.sqrt(bags.known.sum() / _FEW)))
+    decay = penalty / np.maximum(_count_bags(*rows, bags.bounds, size), 1)
     state = np.zeros((size, 2, _MODELS), np.float32)  # weights, and sums of squared gradients
     priors = np.zeros((bags.prior.shape[1], 2, _MODELS), np.float32)
     state[:, 1] = priors[:, 1] = 0.1
-    state[0, 0], priors[0, 0] = _START, _PRIOR_START
+    state[0, 0], priors[0, 0] = _FIRST_BIAS, _FIRST_PRIOR
     random, count = np.random.default_rng(0), len(bags.known)
-    epochs = max(_EPOCHS, min(_MIN_STEPS // count, 50))
+    epochs = max(_EPOCHS, min(_MIN_STEPS // count, _MAX_EPOCHS))
     for epoch in range(epochs):
-        _epoch(
-            *rows, *bags, random.permutation(count), state, priors, decay, np.float32(min(1, 2 - 2 * epoch / epochs))
-        )
-    logits = _logits(*rows, state)[np.arange(len(rows.bounds) - 1), np.repeat(bags.fold, np.diff(bags.bounds))]
-    unstated = 1 / (1 + np.exp(-np.einsum("bk,kb->b", bags.prior, priors[:, 0, bags.fold])))
-    return Fit(state[:, 0, FOLDS].copy(), np.maximum.reduceat(logits, bags.bounds[:-1]), unstated)
+        pace = min(1.0, 2 - 2 * epoch / epochs)
+        _epoch(*rows, *bags, random.permutation(count), state, priors, decay, pace)
+
+    best = np.maximum.reduceat(_logits(*rows, state), bags.bounds[:-1])
+    unstated = 1 / (1 + np.exp(-bags.prior @ priors[:, 0]))
+    unseen = np.arange(count), bags.fold
+    return Fit(state[:, 0, FOLDS].copy(), best[unseen], unstated[unseen])
+
+
+@njit(cache=True, nogil=True)
+def _count_bags(bounds: np.ndarray, columns: np.ndarray, bags: np.ndarray, size: int) -> np.ndarray:
+    counts, latest = np.zeros(size, np.float32), np.full(size, -1, np.int32)
+    for bag in range(len(bags) - 1):
+        for column in columns[bounds[bags[bag]] : bounds[bags[bag + 1]]]:
+            counts[column] += latest[column] != bag
+            latest[column] = bag
+    return counts
 
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
 def _logit(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray, row: int, out: np.ndarray) -> None:
     for model in range(_MODELS):
         out[row, model] = state[0, 0, model]
-    for position in range(bounds[row], bounds[row + 1]):
-        if columns[position]:
+    for column in columns[bounds[row] : bounds[row + 1]]:
+        if column:
             for model in range(_MODELS):
-                out[row, model] += state[columns[position], 0, model]
+                out[row, model] += state[column, 0, model]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -79,12 +96,12 @@ def _logits(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray) -> np.nd
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _step(state: np.ndarray, column: int, gradient: np.ndarray, scale: float, decay: float, rate: float) -> None:
+def _step(state: np.ndarray, column: int, gradient: np.ndarray, value: float, decay: float, rate: float) -> None:
     for model in range(_MODELS):
-        slope = gradient[model] * scale
+        slope = gradient[model] * value
         state[column, 1, model] += slope * slope
-        size = rate / np.sqrt(state[column, 1, model])
-        state[column, 0, model] = (state[column, 0, model] - size * slope) / (np.float32(1) + size * decay)
+        root = np.sqrt(state[column, 1, model])
+        state[column, 0, model] = (state[column, 0, model] * root - rate * slope) / (root + rate * decay)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -116,7 +133,7 @@ def _epoch(
             unstated = 1 / (1 + np.exp(-logit))
             false = 1 - unstated
             for row in range(bags[bag], bags[bag + 1]):
-                p[row, model] = one / (one + np.exp(-p[row, model]))
+                p[row, model] = one / (one + np.exp(-max(p[row, model], np.float32(-30))))
                 false *= 1 - p[row, model]
             chance = coverage[bag] * (1 - false)
             error = -1 / (chance + 1e-9) if known[bag] else 1 / (1 - chance + 1e-9)
@@ -128,6 +145,6 @@ def _epoch(
             for model in range(_MODELS):
                 gradient[model] = slope[model] * p[row, model]
             _step(state, 0, gradient, one, zero, rate)
-            for position in range(bounds[row], bounds[row + 1]):
-                if columns[position]:
-                    _step(state, columns[position], gradient, one, decay[columns[position]], rate)
+            for column in columns[bounds[row] : bounds[row + 1]]:
+                if column:
+                    _step(state, column, gradient, one, decay[column], rate)

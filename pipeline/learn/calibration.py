@@ -47,10 +47,10 @@ def estimate_coverage(logits: np.ndarray, known: np.ndarray, unstated: np.ndarra
 def calibrate(
     logits: np.ndarray,
     known: np.ndarray,
-    unstated: np.ndarray,
-    coverage: np.ndarray,
-    start: Calibration,
-    firmness: tuple[float, float],
+    unstated: np.ndarray | float,
+    coverage: np.ndarray | float,
+    start: tuple[float, float] = (1, 0),
+    firmness: tuple[float, float] = (6, 0.1),
 ) -> Calibration:
     """The likeliest sigmoid for the model of `bag_regression`, under a Gaussian prior around `start`."""
 
@@ -63,7 +63,8 @@ def calibrate(
         value = -np.log(np.where(known, chance, 1 - chance)).sum() + pull @ (x - start) / 2
         return value, np.array([slope @ logits, slope.sum()]) + pull
 
-    return Calibration(*minimize(loss, start, jac=True, bounds=[(0.3, 5), (None, None)]).x)
+    best = minimize(loss, start, jac=True, bounds=[(0.3, 5), (None, None)], tol=1e-6)
+    return Calibration(*best.x)
 
 
 def choose_threshold(probabilities: np.ndarray) -> float:

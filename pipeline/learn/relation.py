@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipeline.features.matrix import Rows
+from pipeline.features.fine import OF_NAMES
+from pipeline.features.matrix import TEMPLATE_SHIFT, Rows
 from pipeline.features.vocabulary import Vocabulary
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.training_set import MIN_MATCHED, TrainingSet
-from pipeline.learn.bag_regression import FOLDS, Bags, fit_bags
+from pipeline.learn.bag_regression import FOLDS, Bags, Fit, fit_bags
 from pipeline.learn.calibration import Calibration, calibrate, choose_threshold, estimate_coverage, has_signal
 
 # The chance that the KB has a true fact, if it has other facts of that head and relation, and if it has none.
@@ -20,6 +21,10 @@ _NEW_TAIL = 0.33  # times that, for a tail that the KB lacks
 _FEW_NEGATIVES = 3  # for each positive. With fewer, pairs of entities outside the KB are learned from too
 _REVIEWED_WEIGHT = 3.0
 _MIN_OVERLAP = 10
+_POS_SHARES = 0.12, 0.25
+_PENALTY, _DENSE_PENALTY = 3.0, 10.0  # the second multiplies the first
+_FIRMNESS = 10, 1
+_NAME_CREDIT = 0.5
 
 
 class Labelled(NamedTuple):
@@ -74,24 +79,37 @@ def learn_relation(data: Labelled, relation: int) -> RelationModel | None:
     )
     rows = data.rows.take(chosen)
     vocabulary = Vocabulary.of(rows, min_count=2)
-    fit = fit_bags(vocabulary.encode(rows), bags, len(vocabulary))
+    dense = _density(training)
+    fit = fit_bags(vocabulary.encode(rows), bags, len(vocabulary), _PENALTY * _DENSE_PENALTY**dense)
     if not has_signal(fit.held_out[known | ~fed], known[known | ~fed]):
         return None
 
-    # Pairs that the KB was least likely to miss say most about calibration. The rest count if those are too few.
-    telling = (coverage[first] == _COVERED) & ~reviewed
-    scale = np.ones(len(first))
-    if (telling & ~known).sum() < known.sum():
-        scale = coverage[first] / _COVERED
-    held = fit.held_out, known, fit.unstated
-    level = estimate_coverage(*(column[telling] for column in held))
-    used = (telling | (scale < 1)) & ~reviewed & (scale > 0)
-    calibration = calibrate(*(column[used] for column in held), level * scale[used], Calibration(1, 0), (6, 0.1))
+    covered, everyone = (coverage[first] == _COVERED) & ~reviewed, (coverage[first] > 0) & ~reviewed
+    calibration = _calibrate(fit, known, [(covered, 1 - dense), (everyone, dense)])
     if reviewed.any():
-        calibration = calibrate(fit.held_out[reviewed], known[reviewed], np.zeros(1), np.ones(1), calibration, (10, 1))
+        calibration = calibrate(fit.held_out[reviewed], known[reviewed], 0, 1, calibration, _FIRMNESS)
     weights = fit.weights * calibration.slope
+    # That a name is often in facts makes one more likely, but not stated.
+    weights[1:][np.isin(vocabulary.hashes >> TEMPLATE_SHIFT, OF_NAMES) & (weights[1:] > 0)] *= _NAME_CREDIT
     threshold = choose_threshold(calibration(fit.held_out[~known]))
     return RelationModel(vocabulary.hashes, weights[1:], weights[0] + calibration.offset, threshold)
+
+
+def _density(training: TrainingSet) -> float:
+    """From 0 to 1: how far merely sharing a sentence with a known head makes a pair a fact.
+
+    In such a corpus many POS sentences do not state their fact, so the labels need a heavier penalty, and NEG is
+    too unlike the rest of the text to calibrate on alone.
+    """
+    pos, neg = training.counts["pos"].sum(), training.counts["neg"].sum()
+    return float(np.interp(pos / (pos + neg), _POS_SHARES, (0, 1)))
+
+
+def _calibrate(fit: Fit, known: np.ndarray, groups: list[tuple[np.ndarray, float]]) -> Calibration:
+    """The weighted mean of the calibrations on these groups of bags."""
+    held = [(fit.held_out[bags], known[bags], fit.unstated[bags]) for bags, _ in groups]
+    fitted = [calibrate(*group, estimate_coverage(*group)) for group in held]
+    return Calibration(*np.average(fitted, axis=0, weights=[weight for _, weight in groups]))
 
 
 def _priors(data: Labelled, relation: int, bags: np.ndarray, tail: np.ndarray, known: np.ndarray) -> np.ndarray:
