@@ -22,19 +22,20 @@ _BACKGROUND, _BACKGROUND_SHARDS = 20_000, 10
 
 
 class Contrast(NamedTuple):
-    pairs: pd.DataFrame  # `kind`, `seed` (-1 for other pairs) and `fit`
+    pairs: pd.DataFrame  # `kind`, `bag` (of a seed and its mirror; -1 for other pairs) and `fit`
     cues: pd.DataFrame  # `pair` (its row), `key`, `steps` (to both arguments), `in_name` and `is_link`
     features: Rows  # of the cues, if they were asked for by key
 
 
 def gather_contrast(bags: Bags, known: np.ndarray | None = None) -> Contrast:
-    """All cues but no neighbours, to choose cues from; or neighbours too, and the features of `known` cues."""
+    """The seeds' pairs and the background, with all their cues; or, with the features of `known` cues, the seeds'
+    pairs and their neighbours."""
     rate = 0 if known is None else _NEIGHBOURS / len(bags.sample)
     groups, count = dict(iter(bags.sample.groupby("shard"))), len(bags.shards)
-    sampled = set(np.linspace(0, count - 1, _BACKGROUND_SHARDS).astype(int).tolist())
+    sampled = set(np.linspace(0, count - 1, _BACKGROUND_SHARDS).astype(int).tolist() if known is None else [])
     calls = []
     for shard in sorted(sampled | groups.keys()):
-        rows, background = groups.get(shard, bags.sample[:0]), (shard in sampled) * _BACKGROUND // len(sampled)
+        rows, background = groups.get(shard, bags.sample[:0]), _BACKGROUND // len(sampled) if shard in sampled else 0
         calls.append((bags.text, bags.shards[shard], rows, bags.type_fits, int(rate * len(rows)), background, known))
     pairs, cues, features = zip(*bags.workers.map(_read, calls, "Cues"), strict=True)
     offsets = np.cumsum([0, *map(len, pairs)])
@@ -67,7 +68,8 @@ def _read(
     pairs = np.concatenate(parts)
     kind = np.repeat([POSITIVE, NEIGHBOUR, BACKGROUND], [len(part) for part in parts])
     kind[: len(own)][~positive | Featuriser(shard).denied(own)] = NEGATIVE
-    table = pd.DataFrame({"kind": kind, "seed": np.append(seed, np.full(len(pairs) - len(own), -1))})
+    bag = pd.factorize(pair_keys(*np.sort(text.seeds[SIDES].to_numpy()).T))[0]
+    table = pd.DataFrame({"kind": kind, "bag": np.append(bag[seed], np.full(len(pairs) - len(own), -1))})
     cues = reader.cues(pairs, known)
     columns = {"pair": cues.pair, "key": cues.key, "steps": cues.lengths.sum(axis=1)}
     return Contrast(

@@ -20,16 +20,16 @@ from pipeline.features.matrix import Featuriser
 from pipeline.features.vocabulary import Vocabulary
 from pipeline.label.candidates import Shard
 from pipeline.seeds.bags import Bags
-from pipeline.seeds.contrast import BACKGROUND, POSITIVE, gather_contrast
+from pipeline.seeds.contrast import POSITIVE, gather_contrast
 from pipeline.seeds.cues import Cues, Reader
 from pipeline.seeds.extractor import SeedExtractor, argument_fits, shared_fields
 from pipeline.seeds.strength import cue_strengths, trust
 
 _C = 0.3
-_BACKGROUND_WEIGHT = 0.1  # some of those pairs have the relation
 _STRENGTH_POWER, _FIT_POWER = 1.5, 0.7
 _FIT_FLOOR, _NO_CUE, _DENIED = 0.1, 1e-3, 0.1
-_EVEN, _SLOPE = 0.15, 1.0  # the evidence that gives a score of one half, and the logit's slope in its logarithm
+_EVEN, _SLOPE = 0.06, 1.0  # the evidence that gives a score of one half, and the logit's slope in its logarithm
+_DETOUR = 0.4  # off the logit for each step beyond one to each argument: a few sentences do not show that cost
 _REASONS = 3
 
 
@@ -48,7 +48,9 @@ class CueExtractor(SeedExtractor):
     def _weigh(self, cues: Cues) -> np.ndarray:
         """For each pair and cue: the cue's strength, times the chance that its roles are right."""
         bounds, columns = self.vocabulary.encode(cues.features())
-        roles = expit(np.add.reduceat(self.weights[columns], bounds[:-1]) + self.bias)
+        roles = expit(
+            np.add.reduceat(self.weights[columns], bounds[:-1]) + self.bias - _DETOUR * (cues.lengths.sum(axis=1) - 2)
+        )
         strength = self.strengths[np.searchsorted(self.cues, cues.key)] * trust(cues.in_name, cues.is_link)
         return strength**_STRENGTH_POWER * roles
 
@@ -80,7 +82,6 @@ def train_cues(bags: Bags) -> CueExtractor:
     kind = pairs["kind"].to_numpy()[cues["pair"]]
     strength = strengths.to_numpy()[np.searchsorted(keys, cues["key"].to_numpy())]
     strength *= trust(*cues[["in_name", "is_link"]].to_numpy().T)
-    importance = strength**2 * np.where(kind == BACKGROUND, _BACKGROUND_WEIGHT, 1)
 
     vocabulary = Vocabulary.of(features)
     bounds, columns = vocabulary.encode(features)
@@ -90,7 +91,7 @@ def train_cues(bags: Bags) -> CueExtractor:
         (len(kind) + 2, len(vocabulary)),
     )
     roles = LogisticRegression(C=_C, max_iter=300)
-    roles.fit(matrix, np.append(kind == POSITIVE, [True, False]), np.append(importance, [0.5, 0.5]))
+    roles.fit(matrix, np.append(kind == POSITIVE, [True, False]), np.append(strength**2, [0.5, 0.5]))
     return CueExtractor(
         **shared_fields(bags),
         cues=keys,

@@ -46,17 +46,17 @@ def cue_strengths(contrast: Contrast) -> pd.Series:
     precision = total(kind == POSITIVE) / np.maximum(total(kind == POSITIVE) + total(kind == NEGATIVE), 1e-9)
 
     own = kind[pair] == POSITIVE
-    seed, column, pair, near = pairs["seed"].to_numpy(), column[own], pair[own], near[own]
-    sizes = np.bincount(seed[kind == POSITIVE], minlength=seed.max() + 1)
+    bag, column, pair, near = pairs["bag"].to_numpy(), column[own], pair[own], near[own]
+    sizes = np.bincount(bag[kind == POSITIVE], minlength=bag.max() + 1)
     if not own.any():
         return pd.Series(np.zeros(0), keys[:0])
-    bags = sizes / (sizes + _PRIOR_SENTENCES)
+    shares = sizes / (sizes + _PRIOR_SENTENCES)
     chance, credit = _RATE + _COUNT / sizes.sum(), near
     for _ in range(_ROUNDS):
-        cells = credit / (sizes + _PRIOR_SENTENCES)[seed[pair]], (seed[pair], column)
+        cells = credit / (sizes + _PRIOR_SENTENCES)[bag[pair]], (bag[pair], column)
         rates = sparse.csc_array(cells, (len(sizes), len(keys)))
         rate = rates.sum(axis=0) - (1 - _OWN_BAG) * rates.max(axis=0).toarray()
-        rate /= bags.sum() - (1 - _OWN_BAG) * bags.max()
+        rate /= shares.sum() - (1 - _OWN_BAG) * shares.max()
         strength = np.maximum(rate - _BACKGROUND * background, 0) / (rate + chance) * precision
         claim = pd.Series(strength[column] * near + _WEAK)
         credit = near * (claim / claim.groupby(pair).transform("max")).to_numpy()
