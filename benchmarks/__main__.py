@@ -19,10 +19,14 @@ PARTS = {
     "accuracy-bio": "accuracy:run_bio",
     "accuracy-hidden": "accuracy:run_hidden",
     "review": "review:run",
+    "seeds-accuracy": "seeds:run",
+    "seeds-aimed": "seeds_aimed:run",
+    "seeds-kernel": "seeds_kernel:run",
     "speed-wiki": "speed:run_wiki",
     "speed-multir": "multir:run",
     "speed-large": "speed:run_large",
     "speed-sql": "speed:run_sql",
+    "review-pages": "speed:run_review_pages",
     "speed-kb": "speed:run_kb",
     "speed-evaluate": "speed:run_evaluate",
 }
@@ -30,10 +34,10 @@ PARTS = {
 
 def fill(name: str, figures: str, pages: list[Path]) -> list[Path]:
     """Returns the pages that have a block of this name."""
-    block = re.compile(rf"(?<=<!-- figures: {re.escape(name)} -->\n).*?(?=<!-- /figures -->)", re.DOTALL)
+    block = re.compile(rf"(<!-- figures: {re.escape(name)} -->\n).*?(?=<!-- /figures -->)", re.DOTALL)
     filled = []
     for page in pages:
-        text, count = block.subn(lambda _: f"{figures.strip()}\n", page.read_text(encoding="utf-8"))
+        text, count = block.subn(lambda old: f"{old[1]}{figures.strip()}\n", page.read_text(encoding="utf-8"))
         if count:
             page.write_text(text, encoding="utf-8")
             filled.append(page)
@@ -49,6 +53,7 @@ def main() -> None:
     parser.add_argument("--stock-spacy", type=shlex.split, help="the command (default: stock_spacy.py beside DATA)")
     parser.add_argument("--stock-every", type=int, help="stock spaCy reads every n-th document and scales its time")
     parser.add_argument("--java-multir", type=shlex.split, help="the command; see benchmarks/multir.py")
+    parser.add_argument("--java-kernel", type=shlex.split, help="the command; see benchmarks/seeds_kernel.py")
     parser.add_argument("--kb-facts", type=int, help="the size of the synthetic KB (default: 5,000,000)")
     arguments = parser.parse_intermixed_args()
     if not arguments.data.is_dir():

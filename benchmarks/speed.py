@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import ROOT, inputs, markdown
+from benchmarks.review import page_latencies
 from benchmarks.timing import Cost, Timing, hardware, luigi, peer_seconds
 from kb.store import DATABASE
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
@@ -76,11 +77,21 @@ def run_large(data: Path, work: Path) -> str:
     return f"{large.table()}\n\n{ratio} {hardware()}"
 
 
+def _large_result(data: Path, work: Path) -> Path:
+    """The workdir that `run_large` left, or a new one."""
+    workdir = work / "speed-large"
+    if not (workdir / DATABASE).exists():
+        luigi("FullIRMIE", {**inputs(data, "large"), "workdir": workdir})
+    return workdir
+
+
+def run_review_pages(data: Path, work: Path) -> str:
+    return f"{page_latencies(_large_result(data, work))}\n\n{hardware()}"
+
+
 def run_sql(data: Path, work: Path) -> str:
     """Each statement in the SQL blocks of docs/database.md, on the result for the large corpus."""
-    database, rows = work / "speed-large" / DATABASE, []
-    if not database.exists():
-        luigi("FullIRMIE", {**inputs(data, "large"), "workdir": database.parent})
+    database, rows = _large_result(data, work) / DATABASE, []
     blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "database.md").read_text(encoding="utf-8"), re.DOTALL)
     with closing(sqlite3.connect(database, isolation_level=None)) as connection:
         connection.execute("BEGIN")  # never committed
