@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
 
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import Connection
 
-
-def _fold(names: Collection[str]) -> pa.Array:
-    plain = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.string()), "NFKD"))
-    return pc.replace_substring_regex(plain, r"[^\p{L}\p{N}\p{M}+#]|[\x{300}-\x{36f}]", "")
+from kb.letters import letters_of
 
 
 class NameIndex:
@@ -23,18 +19,18 @@ class NameIndex:
         query = """SELECT json_group_array(id), json_group_array(name)
             FROM (SELECT id, name FROM entities UNION ALL SELECT entity_id, alias FROM aliases)"""
         ids, names = connection.exec_driver_sql(query).one()  # as JSON, which is read far faster than rows
-        self._table = pa.table({"id": pa.array(orjson.loads(ids), pa.string()), "key": _fold(orjson.loads(names))})
+        self._table = pa.table({"id": pa.array(orjson.loads(ids), pa.string()), "key": letters_of(orjson.loads(names))})
 
     def named(self, names: list[str]) -> dict[str, set[str]]:
         """The ids that have each name."""
-        keys, ids = _fold(names), defaultdict(set)
+        keys, ids = letters_of(names), defaultdict(set)
         for row in self._table.filter(pc.is_in(self._table["key"], keys)).to_pylist():
             ids[row["key"]].add(row["id"])
         return {name: ids[key] if key else set() for name, key in zip(names, keys.to_pylist(), strict=True)}
 
     def containing(self, text: str, limit: int) -> list[str]:
         """The id for each name or alias that holds `text`, closest match first."""
-        if not (key := _fold([text])[0].as_py()):
+        if not (key := letters_of([text])[0].as_py()):
             return []
         # RE2 skips ahead to a literal, and so is faster than match_substring.
         found = self._table.filter(pc.match_substring_regex(self._table["key"], key.replace("+", r"\+")))

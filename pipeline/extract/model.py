@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,7 @@ class Extractor(ABC):
     """What every learner returns. All fields are arrays, and the class is listed in `EXTRACTORS`."""
 
     thresholds: np.ndarray  # for each relation, the least score that is accepted
+    calibrated_on_facts: ClassVar[bool] = False  # see `facts.fact_thresholds`
 
     @abstractmethod
     def score(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
@@ -78,11 +79,15 @@ class Model:
     def load(folder: Path) -> Model:
         return Model(folder)
 
+    @property
+    def extractor_class(self) -> type[Extractor]:
+        kind = self.about["extractor"]
+        return pkgutil.resolve_name(f"{EXTRACTORS[kind]}:{kind}")
+
     @cached_property
     def extractor(self) -> Extractor:
-        kind = self.about["extractor"]
         with np.load(self.folder / "extractor.npz") as arrays:
-            return pkgutil.resolve_name(f"{EXTRACTORS[kind]}:{kind}")(**arrays)
+            return self.extractor_class(**arrays)
 
     @cached_property
     def types(self) -> tuple[str, ...]:

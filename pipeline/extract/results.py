@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from kb.graph import triples
 from kb.knowledge import KnowledgeBase
 from kb.store import write_results
-from pipeline.extract.facts import gather, mirror_symmetric, number_sentences
+from pipeline.extract.facts import fact_thresholds, gather, mirror_symmetric, number_sentences
 from pipeline.extract.model import Model
 from pipeline.job.job import Job
 from pipeline.label.matching import FactIndex, pair_keys
@@ -44,9 +44,11 @@ def collect_results(job: Job, kb: KnowledgeBase, model: Model) -> Results:
         mentions[f"{side}_id"] = look_up(mentions[side].to_numpy(), kb.entities, new)["id"]
     sentences, mentions = number_sentences(mirror_symmetric(mentions, inverse))
     facts, mentions = gather(mentions)
+    facts["given"] = _is_given(facts, FactIndex.of(triples(kb, inverse), len(names)))
+    if job.settings.accept_score is None and model.extractor_class.calibrated_on_facts:
+        relations["threshold"] = fact_thresholds(facts[~facts["given"]], relations)
     thresholds = np.where(relations["supported"], relations["threshold"], np.inf)
     facts["accepted"] = facts["score"] >= thresholds[facts["relation"].to_numpy()]
-    facts["given"] = _is_given(facts, FactIndex.of(triples(kb, inverse), len(names)))
     return Results(relations, inverse, facts, sentences, mentions, new)
 
 

@@ -81,6 +81,8 @@ def _path_features(text: Symbols, head: int, tail: int, out: np.ndarray, nodes: 
         word = run[3 * place]
         emit(out, _NODE, word)
         emit(out, _NODE, text.masked[nodes[place]], ANY)
+        if text.flags[nodes[place]] & CONTENT:
+            emit(out, _PATH, HEAD, run[2], GAP, word)
         if count <= 5:
             emit(out, _NODE, HEAD, word, TAIL)
         if place < count - 2:

@@ -17,13 +17,13 @@ from pipeline.job.workers import progress
 from pipeline.label.candidates import Shard
 from pipeline.label.matching import FactIndex, label
 from pipeline.learn.linear import LinearExtractor, pack
+from pipeline.learn.readings import reconcile
 from pipeline.learn.relation import Labelled, RelationModel, learn_relation
 from pipeline.learn.systems import Evidence
 from pipeline.link.mentions import FREE
 
 Result = TypeVar("Result")
 _MIN_FIT = 0.1
-_LIST_SHARE = 0.85
 _THREADS = 4  # each holds one relation's features
 _UNSUPPORTED = RelationModel(np.zeros(0, np.uint32), np.zeros(0), 0.0, 1.0)
 
@@ -31,6 +31,7 @@ _UNSUPPORTED = RelationModel(np.zeros(0, np.uint32), np.zeros(0), 0.0, 1.0)
 @dataclass
 class MissingDataExtractor(LinearExtractor):
     biases: np.ndarray
+    calibrated_on_facts = True
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         return expit(self.sums(rows, len(self.biases)) + self.biases) * self.signatures.any(axis=(1, 2))
@@ -48,18 +49,7 @@ class MissingDataExtractor(LinearExtractor):
             fit[relation] += head[:, head_type] * tail[:, tail_type]
         fit = np.minimum(fit.T, 1) * ~featuriser.denied(pairs)[:, None]
         scores = self.probabilities(featuriser.rows(pairs, FINE)) * fit
-
-        # What is said of one name in a list is said of the others, and what is said of "he" is said of "his".
-        lists = shard.lists[pairs]
-        shared = _LIST_SHARE * _group_max(scores, lists[:, 0], lists[:, 1]) * (lists[:, :1] != lists[:, 1:])
-        scores = np.maximum(scores, shared * (fit >= _MIN_FIT))
-        entities = pd.factorize(mentions.entity)[0] * (shard.sentence.max(initial=0) + 1) + shard.sentence
-        entities = pd.factorize(entities)[0][pairs]
-        return pairs, _group_max(scores, entities[:, 0], entities[:, 1]) * (fit > 0)
-
-
-def _group_max(scores: np.ndarray, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
-    return pd.DataFrame(scores).groupby(head << 32 | tail, sort=False).transform("max").to_numpy(np.float32)
+        return pairs, reconcile(shard, pairs, scores, fit >= _MIN_FIT)
 
 
 def _train(evidence: Evidence, feedback: pd.DataFrame) -> tuple[MissingDataExtractor, Labelled]:

@@ -23,6 +23,7 @@ class Referent:
     key: int = 0  # of the name, for an entity that the KB lacks
     name: str = ""
     gender: str = ""
+    is_suspect: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +46,8 @@ class Mention:
     in_brackets: bool = False  # alone in brackets, straight after another mention
     gender: str = ""
     is_title: bool = False  # a fuller form of the document's title
+    is_suspect: bool = False  # see `spans._suspect`
+    renames: bool = False  # it stands where a text gives its subject's other names
     referent: Referent | None = None
 
 
@@ -102,6 +105,9 @@ class Reader:
         if previous and previous.referent and mention.in_brackets and _abbreviates(mention.text, previous.text):
             referent = self.by_key[mention.key] = previous.referent
             return referent
+        if mention.renames and not mention.options and self.subject and self.subject.type == mention.type:
+            self._remember(mention, self.subject)
+            return self.subject
         short = len(words) == 1
         earlier = self.by_word.get(words[0]) if short and mention.type <= NAME else None
         if mention.type == PERSON and not short and not mention.options:
@@ -116,6 +122,7 @@ class Reader:
         if not referent:
             name = "" if short and personal and self.need_surnames and entity < 0 else mention.text
             referent = self.linked[entity] = Referent(PERSON if personal else mention.type, entity, mention.key, name)
+            referent.is_suspect = mention.is_suspect
         self._remember(mention, referent)
         return referent
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from pipeline.link.keys import letters_of, name_keys
+from kb.letters import letters_of
+from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import id_keys
 from pipeline.link.mentions import Mentions
 

@@ -8,18 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numba import njit
 
+from kb.letters import letters_of
+
 _BASE = np.uint64(0x9E3779B97F4A7C15)
-
-
-def letters_of(names: Sequence[str] | pd.Series) -> pa.Array:
-    """What is left of each name for its key."""
-    text = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.large_string()), "NFKD"))
-    text = pc.replace_substring_regex(text, r"[^\p{L}\p{N}\p{M}+#]|[\x{300}-\x{36f}]", "")
-    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
 def name_keys(names: Sequence[str] | pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -15,6 +15,8 @@ from pipeline.link.names import describe
 from pipeline.link.spans import PRONOUNS, SUBJECTS, bare_title, find_spans
 from pipeline.text.documents import Document
 
+_SUSPECT = 0.7
+
 
 def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mentions:
     spans = find_spans(documents, tokens, describe(tokens, lexicon), lexicon)
@@ -69,9 +71,20 @@ def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, le
             for column in (tokens.sentence[first], root, head[root], is_subject, is_main, partner, in_brackets)
         ),
         [PRONOUNS.get(word[0], "") for word in words],
-        spans["is_title"].tolist(),
+        *(column.tolist() for column in (spans["is_title"], spans["is_suspect"], _renames(spans, tokens))),
     )
     return list(map(Mention, texts, words, *columns))
+
+
+def _renames(spans: pd.DataFrame, tokens: Tokens) -> np.ndarray:
+    """Names between a document's opening name and its first main verb, unless a preposition ties them elsewhere."""
+    first, root = spans["first"].to_numpy(), spans["root"].to_numpy()
+    start = np.searchsorted(tokens.document, tokens.document[first])
+    verbs = np.flatnonzero(tokens.head == np.arange(len(tokens)))
+    opened = np.isin(start, first[spans["form"] == NAMED])
+    related = tokens.dep.isin({"pobj", "conj", "poss"})[root] & ~tokens.lower.isin({"as"})[tokens.head[root]]
+    verb = verbs[np.searchsorted(verbs, start)]
+    return opened & (first > start) & (first < verb) & tokens.lower.isin({"is", "was"})[verb] & ~related
 
 
 def _titles(documents: list[Document], lexicon: Lexicon) -> list[Mention | None]:
@@ -118,6 +131,7 @@ def _columns(spans: pd.DataFrame, referents: list[Referent], documents: list[Doc
         *(spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")),
         type=types,
         **{name: np.where(doubtful, spans[name], types == kind).astype(np.float32) for kind, name in enumerate(FITS)},
+        whole=np.array([_SUSPECT if r.is_suspect and r.entity < 0 else 1 for r in referents], np.float32),
         form=spans["form"].to_numpy(np.int8),
         role=spans["role"].to_numpy(np.int8),
         entity=np.where(entity >= 0, entity, outside_kb(keys)),

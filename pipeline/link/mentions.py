@@ -27,6 +27,7 @@ class Mentions:
     person: np.ndarray  # the chance that it is one, whatever its type
     org: np.ndarray
     place: np.ndarray
+    whole: np.ndarray  # the chance that the entity's name is a whole, real one
     form: np.ndarray
     role: np.ndarray  # of a marked pair, or CONTEXT for what a corpus with marks left unmarked
     entity: np.ndarray  # a row of the KB's entities, or a negative hash that mentions of one entity share

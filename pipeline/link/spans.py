@@ -18,11 +18,14 @@ from pipeline.link.names import (
     BREAK,
     COMMON,
     FORENAME,
+    GLUE,
     LEGAL,
     MARK,
     OF,
+    OPENING,
     PARTICLE,
     POSSESSIVE,
+    STOP,
     Spans,
     Words,
     find_names,
@@ -45,7 +48,7 @@ _TRUST_IN_NER, _TRUST_IN_SHORT_NER, _TRUST_IN_NAME, _TRUST_IN_THING, _TRUST_IN_K
 
 def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon: Lexicon) -> pd.DataFrame:
     """Columns: first, end, root, start_char, end_char, key, ner, type, form, role, row (of the lexicon, or -1),
-    entity (-1 unless the corpus gives it), given_id, marked and is_title."""
+    entity (-1 unless the corpus gives it), given_id, marked, is_title and is_suspect."""
     names = find_names(tokens, words)
     found = _name_spans(names, match_dictionary(words, names, lexicon))
     openings = _opening_names(documents, tokens, words, names)
@@ -62,7 +65,26 @@ def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon:
         found = pd.concat([_clear_of(marks, found), marks], ignore_index=True)
     found = found.sort_values("first", kind="stable", ignore_index=True)
     found["root"] = roots(tokens.head, found["first"].to_numpy(), found["end"].to_numpy())
-    return _settle_types(found, tokens, words, lexicon)
+    found = _settle_types(found, tokens, words, lexicon)
+    return found.assign(is_suspect=_suspect(found, tokens, words))
+
+
+def _suspect(spans: pd.DataFrame, tokens: Tokens, words: Words) -> np.ndarray:
+    """Names that look like part of a longer one, a job title or a subject of study, or letters after a name."""
+    first, end, kind = (spans[column].to_numpy() for column in ("first", "end", "type"))
+    flags = np.append(words.flags, [OPENING] * 3)
+    proper = flags & (CAPITAL | OPENING | STOP) == CAPITAL
+    rare = np.append(0, np.cumsum(words.flags & (COMMON | MARK | STOP) == 0))
+    joins = np.append(tokens.lower.isin({"of", "for", "and", "&", "on", "-"}), False)
+    goes_on = joins[end] & (kind == ORG) & (flags[end + 1] & (COMMON | STOP) > 0) & (proper[end + 1] | proper[end + 2])
+    cut = (
+        proper[end]
+        | (proper[first - 1] & ((kind != PERSON) | (flags[first - 1] & COMMON == 0)))
+        | (flags[first - 1] & (GLUE | PARTICLE) > 0)
+    )
+    lettered = (flags[end - 1] & UPPER > 0) & (end - first == 1)
+    unknown = ((rare[end] == rare[first]) & (end - first < 4)) | lettered | (kind == GROUP)
+    return (goes_on | cut | unknown) & ~spans["marked"] & ~spans["is_title"]
 
 
 def _clear_of(taken: pd.DataFrame, spans: pd.DataFrame) -> pd.DataFrame:
