@@ -25,7 +25,7 @@ from pipeline.seeds.cues import Cues, Reader
 from pipeline.seeds.extractor import SeedExtractor, argument_fits, shared_fields
 from pipeline.seeds.strength import cue_strengths, trust
 
-_C = 0.3
+_C, _LEAST_DATA = 0.3, 100  # C grows for a few sentences, which would otherwise not even teach the direction
 _STRENGTH_POWER, _FIT_POWER = 1.5, 0.7
 _FIT_FLOOR, _NO_CUE, _DENIED = 0.1, 1e-3, 0.1
 _EVEN, _SLOPE = 0.06, 1.0  # the evidence that gives a score of one half, and the logit's slope in its logarithm
@@ -90,7 +90,7 @@ def train_cues(bags: Bags) -> CueExtractor:
         (np.ones(len(columns), np.float32), columns, np.append(bounds, [bounds[-1]] * 2)),
         (len(kind) + 2, len(vocabulary)),
     )
-    roles = LogisticRegression(C=_C, max_iter=300)
+    roles = LogisticRegression(C=max(_C, _LEAST_DATA / (strength @ strength + 1)), max_iter=300)
     roles.fit(matrix, np.append(kind == POSITIVE, [True, False]), np.append(strength**2, [0.5, 0.5]))
     return CueExtractor(
         **shared_fields(bags),

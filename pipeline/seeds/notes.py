@@ -51,6 +51,8 @@ def write_notes(bags: Bags, extractor: SeedExtractor) -> list[str]:
         notes.append("Warning: just one positive seed has sentences, so words about that pair pass for the relation's.")
     patterns = sum(bags.map(_chief_patterns, "Patterns", extractor), Counter[tuple[str, int]]())
     counts = pd.DataFrame([(*key, count) for key, count in patterns.items()], columns=["pattern", "seed", "count"])
+    if counts.empty:
+        return [*notes, "Warning: the model accepts none of the seeds' own sentences. Add seeds or text."]
     best = counts.groupby("pattern")["count"].agg(["sum", "size"]).nlargest(_PATTERNS, "sum")
     return [*notes, table(["strongest patterns", "sentences", "seeds"], list(best.itertuples()))]
 

@@ -88,6 +88,7 @@ def with_occurrences(shard: Shard, occurrences: pd.DataFrame) -> tuple[Shard, np
         "end_char": tokens.end[end - 1],
         "entity": occurrences["entity"].to_numpy(),
         **{name: np.full(len(first), value) for name, value in (("form", NAMED), ("role", FREE), ("type", NAME))},
+        "whole": np.ones(len(first)),
         **{name: np.zeros(len(first)) for name in FITS},
     }
     for name in ("type", *FITS):

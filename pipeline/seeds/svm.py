@@ -23,6 +23,7 @@ from pipeline.seeds.kernel import BETWEEN, Examples, RelationKernel
 POSITIVE_COST = 0.1  # c_p
 _ROWS = 1_000  # of the kernel matrix, when scoring
 _REASONS = 3
+_NO_MATCH = -0.5  # the highest logit for a sentence that shares nothing with the bags
 _KERNEL = RelationKernel()
 
 
@@ -96,19 +97,29 @@ def train_kernel(bags: Bags, system: str) -> KernelExtractor:
     if positive.all():
         cause = f"{system} needs a negative seed whose two names share a sentence, and there is none"
         raise IrmieError(cause, "Add pairs labelled -, or use --system default, which needs none.", "--seeds")
-    examples = weigh_words(bags, bag_examples(bags)) if system == "ssk-t1" else bag_examples(bags)
-    gram = (word_kernel if system == "bw-mil" else _KERNEL)(examples, examples)
-    svm = fit_svm(gram, positive)
-    coefficients = np.zeros(len(positive))
-    coefficients[svm.support_] = svm.dual_coef_[0]
-    # Platt's sigmoid. No sentence votes for itself, and the positive and the negative bags weigh the same.
-    values = gram @ coefficients - gram.diagonal() * coefficients
-    spread = values.std() or 1.0
-    platt = LogisticRegression(class_weight="balanced").fit(values[:, None] / spread, positive)
+    plain, kernel = bag_examples(bags), word_kernel if system == "bw-mil" else _KERNEL
+    examples = weigh_words(bags, plain) if system == "ssk-t1" else plain
+    svm = fit_svm(kernel(examples, examples), positive)
+    support = examples.take(svm.support_)
+    votes = kernel(plain, support)  # new text is in no bag, so it has no word weights
+    votes *= svm.dual_coef_[0]
+    slope, bias = _sigmoid(votes, svm.support_, positive)
     return KernelExtractor(
         **shared_fields(bags),
-        **examples.take(svm.support_)._asdict(),
-        coefficients=svm.dual_coef_[0] * max(platt.coef_.item(), 1e-3) / spread,
-        bias=platt.intercept_,
+        **support._asdict(),
+        coefficients=svm.dual_coef_[0] * slope,
+        bias=np.array(bias),
         words_only=np.array(system == "bw-mil"),
     )
+
+
+def _sigmoid(votes: np.ndarray, voters: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
+    """Platt's slope and bias. No sentence votes for itself, unless the bags are too small to tell apart without."""
+    values = votes.sum(axis=1)
+    held_out = values - np.bincount(voters, votes[voters, np.arange(len(voters))], len(values))
+    values = held_out if held_out[positive].mean() > held_out[~positive].mean() else values
+    unit = values.std() or 1.0
+    platt = LogisticRegression(class_weight="balanced").fit(values[:, None] / unit, positive)
+    slope, excess = max(platt.coef_.item(), 1e-3) / unit, max(platt.intercept_.item() - _NO_MATCH, 0)
+    # What the bias gives up, the slope gives back to the average positive sentence.
+    return slope + excess / max(values[positive].mean(), unit), platt.intercept_.item() - excess
