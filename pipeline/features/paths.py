@@ -83,7 +83,19 @@ def denied(
         clause = flags[nodes[max(top - 1, 0)]] & SUBJECT or flags[nodes[min(top + 1, count - 1)]] & SUBJECT
         for place in range(count):
             outside = place == top and (top in (0, count - 1) or not clause) and count < 3
-            verdicts[pair] |= flags[nodes[place]] & (NEGATED | DOUBT) > 0 and not outside
-        if flags[nodes[top]] & COMPLEMENT and clause:  # "it is not true that ...", "she denied that ..."
-            verdicts[pair] |= flags[head[nodes[top]]] & (NEGATED | DOUBT) > 0
+            verdicts[pair] |= _denies(flags[nodes[place]]) and not outside
+        # "It is not true that ...", "she denied that ...". The parser also hangs a clause on one after a semicolon.
+        governor = head[nodes[top]]
+        if flags[nodes[top]] & COMPLEMENT and clause and governor < nodes[top]:
+            stance = flags[governor]
+            for token in range(governor + 1, min(governor + 4, nodes[top])):  # "it is simply false that ..."
+                if head[token] == governor:
+                    stance |= flags[token] & DOUBT
+            verdicts[pair] |= _denies(stance)
     return verdicts
+
+
+@njit(cache=True, inline="always")
+def _denies(flags: int) -> bool:
+    """A negation and a doubt cancel out, as in "did not deny"."""
+    return (flags & NEGATED > 0) != (flags & DOUBT > 0)
