@@ -52,16 +52,16 @@ def _layers(model: Model) -> list[Layer]:
 
 
 def _encoder(original: Model) -> Model:
-    embed, encode = original.layers
+    embed, encode = original.layers[0], original.layers[1]
     columns = embed.layers[0].attrs["columns"]
     tables = embed.layers[2].layers[0]
-    (mix,), convolutions = _layers(embed), _layers(encode)
+    mix, convolutions = _layers(embed)[0], _layers(encode)
     pad, width = encode.attrs["pad"], len(mix[2])
     key_factors = np.random.default_rng(0).integers(2**63, size=len(columns), dtype=np.uint64) * 2 + 1
 
     def forward(_: Model, docs: list[Doc], is_train: bool) -> tuple[list[np.ndarray], Callable]:
         attributes = np.concatenate([doc.to_array(columns).reshape(-1, len(columns)) for doc in docs])
-        _, first, word = np.unique(attributes @ key_factors, return_index=True, return_inverse=True)
+        first, word = np.unique(attributes @ key_factors, return_index=True, return_inverse=True)[1:]
         embedded = np.zeros((len(first), width), np.float32)
         _activate(tables.predict(attributes[first]) @ mix[0], *mix[1:], embedded)
 
@@ -69,8 +69,8 @@ def _encoder(original: Model) -> Model:
         gaps = pad * np.arange(1, len(docs) + 1)
         rows = np.zeros((lengths.sum() + gaps[-1] + pad, width), np.float32)
         rows[np.arange(len(word)) + np.repeat(gaps, lengths)] = embedded[word]
-        for layer in convolutions:
-            _convolve(rows, layer)
+        for convolution in convolutions:
+            _convolve(rows, convolution)
         ends = lengths.cumsum() + gaps
         return [rows[end - length : end] for end, length in zip(ends, lengths, strict=True)], lambda gradient: []
 

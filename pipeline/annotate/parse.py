@@ -28,7 +28,7 @@ from pipeline.text.shards import read_documents
 MIN_STOP_SHARE = 0.12  # running text has about 0.4 in its own language, and under 0.1 in another
 _MIN_WORDS = 60
 _BATCH_TOKENS = 6_000
-_COLUMNS = ["ORTH", "TAG", "DEP", "ENT_TYPE", "ENT_IOB", "HEAD", "SENT_START", "IS_STOP", "LENGTH"]
+_COLUMNS: list[int | str] = ["ORTH", "TAG", "DEP", "ENT_TYPE", "ENT_IOB", "HEAD", "SENT_START", "IS_STOP", "LENGTH"]
 _ORTH, _TAG, _DEP, _ENT_TYPE, _ENT_IOB, _HEAD, _SENT_START, _IS_STOP, _LENGTH = range(len(_COLUMNS))
 _BLOB = re.compile(r"(?<!\S)\S{200,}")  # takes spaCy's tokenizer quadratic time
 _FOOTNOTE = re.compile(r"[.!?]\[\d+$")
@@ -94,7 +94,7 @@ def _tokenise(text: str, one_sentence: bool, nlp: Language) -> list[Doc]:
         closes = np.array([not one_sentence and _closes(orth, nlp) for orth in doc.to_array("ORTH").tolist()])
         trails = np.logical_or(*doc.to_array(["IS_QUOTE", "IS_RIGHT_PUNCT"]).T)
         closes[1:] |= closes[:-1] & trails[1:]
-        doc.from_array(["SENT_START"], np.append(1, closes[:-1] - 1).astype(np.uint64))
+        doc.from_array(["SENT_START"], np.append(1, closes[:-1] - 1).astype(np.uint64))  # type: ignore[arg-type]
     return docs
 
 

@@ -27,7 +27,9 @@ def _is_wrapped(line: str, following: str) -> bool:
     last = line.rsplit(maxsplit=1)[-1].rstrip(_CLOSERS)
     if last.endswith((".", "!", "?", ":")):
         return last.istitle() and len(last) <= 4 and len(line) in _WRAPPED_WIDTHS  # an initial or a title
-    return following[0].islower() or last.endswith(",") or len(line) in _WRAPPED_WIDTHS
+    words = line.split()
+    running = len(words) > 3 and sum(word.islower() for word in words) > 1 and 0.7 < len(line) / len(following) < 1.4
+    return following[0].islower() or last.endswith(",") or len(line) in _WRAPPED_WIDTHS or running
 
 
 def _shorten(passage: str) -> Iterator[str]:

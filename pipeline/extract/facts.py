@@ -8,8 +8,6 @@ import pandas as pd
 from pipeline.link.keys import name_keys
 
 TRIPLE = ["head", "relation", "tail"]
-_REACH = 1.5  # new facts for each matched one
-_SURE = 0.9  # a fact with this score is accepted however many there are
 
 
 def mirror_symmetric(mentions: pd.DataFrame, inverse: list[int]) -> pd.DataFrame:
@@ -40,16 +38,12 @@ def gather(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return facts, mentions.assign(fact_id=np.argsort(order)[fact] + 1).sort_values(["fact_id", "sentence_id"])
 
 
-def fact_thresholds(new: pd.DataFrame, relations: pd.DataFrame) -> np.ndarray:
-    """Each relation's threshold, raised if it would let in many more facts than it was measured on.
-
-    Scores are calibrated on pairs that the KB knows about. Far beyond those, most candidates are of other kinds,
-    and a middling score is too hopeful. `new` is sorted best first.
-    """
-    quota = (_REACH * relations["matched"].to_numpy()).astype(int)
-    last = new[new.groupby("relation").cumcount() == quota[new["relation"]]]
-    raised = np.bincount(last["relation"], np.minimum(last["score"], _SURE), len(relations))
-    return np.maximum(relations["threshold"], raised)
+def fact_thresholds(new: pd.DataFrame, thresholds: np.ndarray, precision: float) -> np.ndarray:
+    """Each relation's threshold, raised until the facts that pass have this mean score. `new` is sorted best first."""
+    groups = new.groupby("relation")["score"]
+    first_out = new[groups.cumsum() < precision * (groups.cumcount() + 1)].drop_duplicates("relation")
+    raised = np.bincount(first_out["relation"], np.ceil(first_out["score"] * 100) / 100, len(thresholds))
+    return np.maximum(thresholds, np.minimum(raised, precision))
 
 
 def number_sentences(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

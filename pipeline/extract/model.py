@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,15 @@ class Extractor(ABC):
     """What every learner returns. All fields are arrays, and the class is listed in `EXTRACTORS`."""
 
     thresholds: np.ndarray  # for each relation, the least score that is accepted
-    calibrated_on_facts: ClassVar[bool] = False  # see `facts.fact_thresholds`
+
+    @property
+    def fact_precision(self) -> float:
+        """The mean score that a relation's new facts must have, on top of each passing its threshold."""
+        return 0.0
+
+    def as_facts(self, shard: Shard, pairs: np.ndarray, relations: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """These mention pairs' scores as evidence for facts, which also need the right entities."""
+        return scores
 
     @abstractmethod
     def score(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
@@ -79,15 +87,11 @@ class Model:
     def load(folder: Path) -> Model:
         return Model(folder)
 
-    @property
-    def extractor_class(self) -> type[Extractor]:
-        kind = self.about["extractor"]
-        return pkgutil.resolve_name(f"{EXTRACTORS[kind]}:{kind}")
-
     @cached_property
     def extractor(self) -> Extractor:
+        kind = self.about["extractor"]
         with np.load(self.folder / "extractor.npz") as arrays:
-            return self.extractor_class(**arrays)
+            return pkgutil.resolve_name(f"{EXTRACTORS[kind]}:{kind}")(**arrays)
 
     @cached_property
     def types(self) -> tuple[str, ...]:

@@ -45,8 +45,9 @@ def collect_results(job: Job, kb: KnowledgeBase, model: Model) -> Results:
     sentences, mentions = number_sentences(mirror_symmetric(mentions, inverse))
     facts, mentions = gather(mentions)
     facts["given"] = _is_given(facts, FactIndex.of(triples(kb, inverse), len(names)))
-    if job.settings.accept_score is None and model.extractor_class.calibrated_on_facts:
-        relations["threshold"] = fact_thresholds(facts[~facts["given"]], relations)
+    if job.settings.accept_score is None:
+        own = relations["threshold"].to_numpy()
+        relations["threshold"] = fact_thresholds(facts[~facts["given"]], own, model.extractor.fact_precision)
     thresholds = np.where(relations["supported"], relations["threshold"], np.inf)
     facts["accepted"] = facts["score"] >= thresholds[facts["relation"].to_numpy()]
     return Results(relations, inverse, facts, sentences, mentions, new)

@@ -41,8 +41,9 @@ def extract_shard(
     found = pd.DataFrame({"head": mentions.entity[head], "relation": relation, "tail": mentions.entity[tail]})
     found = found.assign(score=score, sentence=shard.sentence[head], head_mention=head, tail_mention=tail)
     if facts_only:
-        found["score"] *= mentions.whole[head] * mentions.whole[tail]
-        found = found[mentions.identified[head] & mentions.identified[tail] & (found["head"] != found["tail"])]
+        found["score"] = model.extractor.as_facts(shard, pairs[row], relation, score)
+        named = mentions.identified[head] & mentions.identified[tail] & (found["head"] != found["tail"])
+        found = found[named & (found["score"] >= floor)]
         found = found[~model.extractor.restates(shard, found[["head_mention", "tail_mention"]].to_numpy())]
         found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(
             ["head", "relation", "tail", "sentence"]

@@ -7,6 +7,8 @@ same runs back into words when a reason is asked for.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,21 +69,29 @@ class Symbols(NamedTuple):
     entity: np.ndarray
 
 
+def _symbol(text: str) -> int:
+    return xxh3_64_intdigest(text.encode()) >> 1
+
+
+@lru_cache(maxsize=2**17)
+def _forms(word: str) -> tuple[str, str]:
+    """The word as features see it, and its stem."""
+    plain = _BRACKETS.get(word.lower()) or _DIGITS.sub("0", word.lower())
+    return plain, plain if len(plain) < _STEM else plain[:_STEM] + "-"
+
+
 def symbolise(shard: Shard) -> tuple[Symbols, dict[int, str]]:
     """The shard's symbols, and the text of each."""
     tokens, mentions = shard.tokens, shard.mentions
     texts = dict(enumerate([*MARKERS, *map(str, range(RESERVED - COUNT))]))
 
-    def hashed(codes: np.ndarray, values: list[str]) -> np.ndarray:
-        symbols = [xxh3_64_intdigest(value.encode()) >> 1 for value in values]
+    def hashed(codes: np.ndarray, values: Sequence[str]) -> np.ndarray:
+        symbols = list(map(_symbol, values))
         texts.update(zip(symbols, values, strict=True))
         return np.array(symbols, np.int64)[codes]
 
-    lower = [
-        _BRACKETS.get(word) or (word if word.isalpha() else _DIGITS.sub("0", word)) for word in tokens.lower.values
-    ]
-    word = hashed(tokens.word.codes, lower)
-    stem = hashed(tokens.word.codes, [word if len(word) < _STEM else word[:_STEM] + "-" for word in lower])
+    forms = list(map(_forms, tokens.word.values))
+    word, stem = (hashed(tokens.word.codes, [form[side] for form in forms]) for side in range(2))
     kind = hashed(mentions.type, [name.upper() for name in shard.types])
     lengths = mentions.end - mentions.first
     rows = np.repeat(np.arange(len(mentions), dtype=np.int32), lengths)
@@ -114,7 +124,16 @@ def _flags(lower: Strings, dep: Strings, head: np.ndarray, stop: np.ndarray) -> 
     doubt = lower.isin(_DOUBTS)
     governs = dep.isin({"prep"})
     negated = negation & governs
-    negated[head[(negation & ~governs) | (doubt & dep.isin({"advmod"}))]] = True
+    token, target = np.arange(len(head)), head.copy()
+    # In "Oslo, not Lyon" the parser hangs "not" on Oslo.
+    appositions = np.append(np.flatnonzero(dep.isin({"appos", "conj"})), len(head) - 1)
+    for word in np.flatnonzero(negation & lower.isin({"not"}) & np.roll(lower.isin({","}), 1) & (head < token)):
+        following = appositions[np.searchsorted(appositions[:-1], word)]
+        target[word] = following if head[following] == head[word] else head[word]
+    negated[target[(negation & ~governs) | (doubt & dep.isin({"advmod"}))]] = True
+    negated[head[lower.isin({"until"}) & governs]] = False  # "did not join it until 1998"
+    negated |= dep.isin({"conj"}) & negated[head] & np.isin(head, head[lower.isin({"or", "nor"})])
+    that_clause = dep.isin({"acl"}) & np.isin(token, head[lower.isin({"that"}) & dep.isin({"mark"})])
     return (
         CONJUNCT * dep.isin({"conj"})
         | APPOSITION * dep.isin({"appos"})
@@ -123,7 +142,7 @@ def _flags(lower: Strings, dep: Strings, head: np.ndarray, stop: np.ndarray) -> 
         | CONTENT * (~stop & lower.map(str.isalpha))
         | DOUBT * doubt
         | CLAUSE * dep.isin({"relcl", "acl", "acl:relcl", "advcl"})
-        | COMPLEMENT * dep.isin({"ccomp", "xcomp"})
+        | COMPLEMENT * (dep.isin({"ccomp", "xcomp"}) | that_clause)
     ).astype(np.int16)
 
 

@@ -58,12 +58,16 @@ class Workers:
         width = self._cluster_threads() if self.scheduler else self.cores
         options = {"pure": False} if self.scheduler else {}
         waiting: deque = deque()
-        for call in calls:
-            waiting.append(self._pool.submit(function, *call, **options))
-            if len(waiting) > _AHEAD * max(width, 1):
+        try:
+            for call in calls:
+                waiting.append(self._pool.submit(function, *call, **options))
+                if len(waiting) > _AHEAD * max(width, 1):
+                    yield waiting.popleft().result()
+            while waiting:
                 yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        finally:
+            for future in waiting:
+                future.cancel()
 
     def _cluster_threads(self) -> int:
         try:
@@ -98,12 +102,13 @@ class Workers:
         if self._pool and self.scheduler:
             self._pool.close()
         elif self._pool:
-            self._pool.shutdown(kill_workers=True)
+            self._pool.shutdown()
         self._pool = None
 
 
 def _follow(parent: int) -> None:
     """End this worker when the run that started it is killed."""
+    import gc
     import signal
     import threading
     import time
@@ -120,4 +125,5 @@ def _follow(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    gc.set_threshold(50_000)  # linking makes many small objects, none of them garbage until its shard is done
     threading.Thread(target=watch, daemon=True).start()

@@ -95,7 +95,7 @@ def _sample(
     files: ShardFiles, number: int, types: tuple[str, ...], index: Path, signatures: np.ndarray, rates: np.ndarray
 ) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, int]:
     shard, facts = Shard.load(files, types), FactIndex.load(index)
-    pairs = describe_pairs(shard, shard.candidates(signatures.any(axis=0))).assign(shard=np.int32(number))
+    pairs = describe_pairs(shard, shard.candidates(signatures.max(axis=0))).assign(shard=np.int32(number))
     sets = np.array([label(pairs, facts, relation, signature) for relation, signature in enumerate(signatures)])
     matched = pairs.loc[sets[:, 0].any(axis=0), "head_mention"]
     documents = len(np.unique(shard.tokens.document[shard.mentions.first[matched]]))

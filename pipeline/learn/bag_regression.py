@@ -96,7 +96,9 @@ def _logits(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray) -> np.nd
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _step(state: np.ndarray, column: int, gradient: np.ndarray, value: float, decay: float, rate: float) -> None:
+def _step(
+    state: np.ndarray, column: int, gradient: np.ndarray, value: np.float32, decay: np.float32, rate: np.float32
+) -> None:
     for model in range(_MODELS):
         slope = gradient[model] * value
         state[column, 1, model] += slope * slope

@@ -10,15 +10,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
-from scipy.stats import mannwhitneyu
 
 _TOP_SHARE, _MIN_TOP = 0.3, 15
 _COVERAGE_RANGE = 0.3, 0.7
 _TOP_TRUE = 1.15
-_SIGNIFICANCE = 0.01
-_THRESHOLD_RANGE = 0.35, 0.5
+_SIGNIFICANT = 2.33  # standard deviations: one chance in a hundred
+_LEAST_CHECKED, _LEAST, _MOST = 0.15, 0.35, 0.5
 
 
 class Calibration(NamedTuple):
@@ -30,10 +30,10 @@ class Calibration(NamedTuple):
 
 
 def has_signal(logits: np.ndarray, known: np.ndarray) -> bool:
-    """Whether held-out facts score above other pairs by more than chance."""
-    if known.all() or not known.any():
-        return False
-    return mannwhitneyu(logits[known], logits[~known], alternative="greater").pvalue < _SIGNIFICANCE
+    """Whether held-out facts score above other pairs by more than chance, in a rank-sum test."""
+    facts, others = int(known.sum()), int((~known).sum())
+    lead = pd.Series(logits).rank()[known].sum() - facts * (len(known) + 1) / 2
+    return bool(lead > _SIGNIFICANT * np.sqrt(facts * others * (len(known) + 1) / 12))
 
 
 def estimate_coverage(logits: np.ndarray, known: np.ndarray, unstated: np.ndarray) -> float:
@@ -67,8 +67,9 @@ def calibrate(
     return Calibration(*best.x)
 
 
-def choose_threshold(probabilities: np.ndarray) -> float:
-    """The score from which accepting gives the best expected F1, kept within a range that users can trust."""
+def choose_threshold(probabilities: np.ndarray, checked: bool = False) -> float:
+    """The score from which accepting gives the best expected F1. It stays fairly high until a review has `checked`
+    the scores, since a calibration from the KB alone may be too hopeful."""
     ordered = np.sort(probabilities)[::-1]
     f1 = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + ordered.sum())
-    return round(float(np.clip(ordered[f1.argmax()], *_THRESHOLD_RANGE)), 2)
+    return round(float(np.clip(ordered[f1.argmax()], _LEAST_CHECKED if checked else _LEAST, _MOST)), 2)

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score
 
 from kb.graph import is_hidden
 from pipeline.label.matching import FactIndex, label
@@ -28,6 +27,8 @@ def select(training: TrainingSet, ranking: pd.DataFrame, threshold: float, limit
 
 def tune_threshold(system: System, evidence: Evidence) -> float:
     """The threshold whose extractor best ranks facts that were held out from it and from the ranker."""
+    from sklearn.metrics import average_precision_score  # slow to import, and needed nowhere else in a default run
+
     training = evidence.training
     held = is_hidden(evidence.given["head"].to_numpy(), evidence.given["tail"].to_numpy(), _HELD_OUT)
     rest = replace(evidence, given=evidence.given[~held])

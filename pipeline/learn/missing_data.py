@@ -18,12 +18,16 @@ from pipeline.label.candidates import Shard
 from pipeline.label.matching import FactIndex, label
 from pipeline.learn.linear import LinearExtractor, pack
 from pipeline.learn.readings import reconcile
-from pipeline.learn.relation import Labelled, RelationModel, learn_relation
+from pipeline.learn.relation import Labelled, RelationModel, density, learn_relation
 from pipeline.learn.systems import Evidence
+from pipeline.link.keys import find
 from pipeline.link.mentions import FREE
 
 Result = TypeVar("Result")
 _MIN_FIT = 0.1
+_FACT_PRECISION = 0.82
+_NEW_NAME_ODDS = np.float32(0.4)
+_NOVEL_TAIL_RANGE = 0.2, 1.0
 _THREADS = 4  # each holds one relation's features
 _UNSUPPORTED = RelationModel(np.zeros(0, np.uint32), np.zeros(0), 0.0, 1.0)
 
@@ -31,7 +35,22 @@ _UNSUPPORTED = RelationModel(np.zeros(0, np.uint32), np.zeros(0), 0.0, 1.0)
 @dataclass
 class MissingDataExtractor(LinearExtractor):
     biases: np.ndarray
-    calibrated_on_facts = True
+    density: np.ndarray  # see `relation.density`
+    tails: np.ndarray  # sorted entity * relations + relation, for the tails of the given facts
+    novel_tail_odds: np.ndarray
+
+    @property
+    def fact_precision(self) -> float:
+        """A calibration on POS and NEG alone is too hopeful for the corpus at large, where most pairs are neither."""
+        return _FACT_PRECISION * (1 - float(self.density))
+
+    def as_facts(self, shard: Shard, pairs: np.ndarray, relations: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """A name that the KB lacks may be cut short or no name at all. And where a relation's tails keep coming from
+        one set, such as countries, a tail from outside it is likelier a misreading than news."""
+        head, tail = shard.mentions.entity[pairs].T
+        odds = np.where((head < 0) | (tail < 0), _NEW_NAME_ODDS, np.float32(1))
+        odds *= np.where(find(self.tails, tail * len(self.biases) + relations) < 0, self.novel_tail_odds[relations], 1)
+        return scores * odds / (scores * odds + 1 - scores) * shard.mentions.whole[pairs].prod(axis=1)
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         return expit(self.sums(rows, len(self.biases)) + self.biases) * self.signatures.any(axis=(1, 2))
@@ -63,6 +82,11 @@ def _train(evidence: Evidence, feedback: pd.DataFrame) -> tuple[MissingDataExtra
     hashes, weights, biases, thresholds = zip(*(model or _UNSUPPORTED for model in learned), strict=True)
     signatures = training.signatures & np.array([model is not None for model in learned])[:, None, None]
     fields = {"signatures": signatures, "feature_sets": np.array(FINE), "biases": np.array(biases, np.float32)}
+    tails, uses = np.unique(evidence.given["tail"] * count + evidence.given["relation"], return_counts=True)
+    # Good and Turing: the chance that the next fact has a novel tail is the share of facts whose tail is used once.
+    novel = np.bincount(tails % count, uses == 1, count) / np.maximum(np.bincount(tails % count, uses, count), 1)
+    fields |= {"tails": tails, "novel_tail_odds": np.clip(2 * novel, *_NOVEL_TAIL_RANGE, dtype=np.float32)}
+    fields["density"] = np.array(density(training))
     return MissingDataExtractor(np.array(thresholds), **fields, **pack(hashes, weights)), data
 
 

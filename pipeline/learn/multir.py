@@ -6,31 +6,32 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from scipy.special import expit
 
 from pipeline.features.matrix import Featuriser, Rows
 from pipeline.features.vocabulary import Vocabulary
 from pipeline.label.candidates import Shard
 from pipeline.label.matching import FactIndex, label
 from pipeline.label.training_set import TrainingSet
+from pipeline.learn.intrinsics import LANES, prefetch, sum_rows
 from pipeline.learn.linear import LinearExtractor, pack
 
 EPOCHS = 50
-_LANES = 8  # weight rows are padded to whole vector registers
+_SOFTNESS = 4  # the lead that scores 0.75
 
 
 @dataclass
 class MultiR(LinearExtractor):
-    """Weights are relative to NA. A score is the logistic of a relation's lead, so only the best label passes 0.5."""
+    """Weights are relative to NA. A score grows with a relation's lead, and only the best label passes 0.5."""
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         sums = np.pad(self.sums(rows, len(self.thresholds)), ((0, 0), (0, 1)))
         second, best = np.partition(sums, -2, axis=1)[:, -2:].T
         rival = np.where(sums == best[:, None], second[:, None], best[:, None])
-        return expit((sums - rival) / 2)[:, :-1] * self.signatures.any(axis=(1, 2))
+        lead = (sums - rival)[:, :-1]
+        return (1 + lead / (np.abs(lead) + _SOFTNESS)) / 2 * self.signatures.any(axis=(1, 2))
 
     def score(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-        pairs = shard.candidates(self.signatures.any(axis=0))
+        pairs = shard.candidates(self.signatures.max(axis=0))
         return pairs, self.probabilities(Featuriser.of(shard).rows(pairs, int(self.feature_sets)))
 
 
@@ -60,7 +61,7 @@ def perceptron(
     label_bounds = np.searchsorted(bags, np.arange(len(labels) + 1))
     # Most features are never updated. They share slot 0, so the weights in use stay few enough for the cache.
     slots = np.zeros(size, np.uint32)
-    shape = size + 1, -(-count // _LANES) * _LANES
+    shape = size + 1, -(-count // LANES) * LANES
     weights, lagged = np.zeros(shape, np.float32), np.zeros(shape, np.float64)
     random, used = np.random.default_rng(seed), 1
     for epoch in range(epochs):
@@ -90,20 +91,31 @@ def _epoch(
     largest = np.diff(bag_bounds).max()
     scores = np.empty((largest, weights.shape[1]), np.float32)
     predicted, wanted = np.empty((2, largest), np.int64)
-    for bag in order:
+    active = np.empty(np.diff(bounds).max() + 1, np.uint32)
+    lanes = weights.shape[1]
+    for turn, bag in enumerate(order):
+        # Bags come in random order. Each line asks early for the memory that the next one will read.
+        if turn + 9 < len(order):
+            prefetch(bag_bounds, order[turn + 9])
+            prefetch(label_bounds, order[turn + 9])
+            prefetch(bounds, bag_bounds[order[turn + 6]])
+            prefetch(columns, bounds[bag_bounds[order[turn + 4]]])
+            prefetch(columns, bounds[bag_bounds[order[turn + 4]] + 1] - 1)
+            for position in range(bounds[bag_bounds[order[turn + 2]]], bounds[bag_bounds[order[turn + 2]] + 1]):
+                prefetch(slots, columns[position])
         first, size = bag_bounds[bag], bag_bounds[bag + 1] - bag_bounds[bag]
         for mention in range(size):
-            total = scores[mention]
-            total[:] = 0
-            for column in columns[bounds[first + mention] : bounds[first + mention + 1]]:
-                if slots[column]:
-                    row = weights[slots[column]]
-                    for lane in range(len(total)):
-                        total[lane] += row[lane]
-            predicted[mention] = wanted[mention] = 0
+            live = 0
+            for position in range(np.uint64(bounds[first + mention]), np.uint64(bounds[first + mention + 1])):
+                active[live] = slots[columns[position]]
+                live += active[live] > 0
+            for lane in range(0, lanes, LANES):
+                sum_rows(weights, active, live, lane, scores, mention)
+            best, top = 0, scores[mention, 0]
             for candidate in range(1, count):
-                if total[candidate] > total[predicted[mention]]:
-                    predicted[mention] = candidate
+                if scores[mention, candidate] > top:
+                    best, top = candidate, scores[mention, candidate]
+            predicted[mention], wanted[mention] = best, 0
         if label_bounds[bag] < label_bounds[bag + 1]:
             assign(scores[:size], labels[label_bounds[bag] : label_bounds[bag + 1]], wanted[:size])
         for mention in range(size):

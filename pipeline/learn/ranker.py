@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import KFold
 from sklearn.svm import LinearSVC
 
 from pipeline.features.matrix import Rows
@@ -28,11 +28,10 @@ def rank_passages(training: TrainingSet, rows: Rows, facts: FactIndex) -> pd.Dat
     for relation, signature in enumerate(progress("Ranking", iterable=training.signatures, unit="relation")):
         pos, neg, raw = label(training.candidates, facts, relation, signature)
         labelled = np.flatnonzero(pos | neg)
-        heads = training.candidates["head"].to_numpy()[labelled]
-        if min(len(np.unique(heads[mask[labelled]])) for mask in (pos, neg)) < _FOLDS:
+        if min(len(np.unique(training.bag[mask])) for mask in (pos, neg)) < _FOLDS:
             continue
-        # Platt's sigmoid is fitted on held-out scores. Sentences about one head stay together, or they would leak.
-        folds = list(GroupKFold(_FOLDS).split(labelled, groups=heads))
+        # Platt's sigmoid is fitted on scores held out in random folds of sentences, as LibSVM does it.
+        folds = list(KFold(_FOLDS, shuffle=True, random_state=0).split(labelled))
         if any(len(set(pos[labelled[train]])) < 2 for train, _ in folds):
             continue
         examples = rows.take(labelled)

@@ -10,7 +10,11 @@ from scipy.special import expit, logit
 from pipeline.label.candidates import Shard
 
 _LIST_SHARE = 0.85
-_RIVAL_HEAD, _RIVAL_RELATION = 0.6, 0.15  # share of a rival's lead, in log odds, that a reading loses
+# The share of a rival's lead, in log odds, that a reading of a tail loses. The rival has another head, another
+# relation, or both.
+_RIVAL_HEAD, _RIVAL_RELATION, _RIVAL_READING = 0.4, 1.0, 0.4
+_CLEAR = 1.5  # a pair may have several relations, so another counts as a rival only beyond these log odds
+_NEGLIGIBLE = 0.02
 _SURE = 1 - 1e-6
 
 
@@ -25,11 +29,17 @@ def reconcile(shard: Shard, pairs: np.ndarray, scores: np.ndarray, possible: np.
     head, tail = entity[pairs].T
     scores = _best(scores, head << 32 | tail) * (scores > 0)
     # In "born in Oslo, the son of Ann", Oslo is best explained as his birthplace: less so as hers, or as anything else.
-    odds, rival = (logit(np.clip(part, 1 - _SURE, _SURE)) for part in (scores, _best(scores, tail)))
-    odds -= _RIVAL_HEAD * (rival - odds) + _RIVAL_RELATION * np.maximum(
-        np.maximum(rival, 0).max(axis=1, keepdims=True) - np.maximum(rival, 0), 0
-    )
-    return (expit(odds) * (scores > 0)).astype(np.float32)
+    sure = np.maximum(_log_odds(scores.max(axis=1, keepdims=True)), 0)
+    rows = np.flatnonzero(scores.max(axis=1) > _NEGLIGIBLE)
+    odds, head_rival = _log_odds(scores[rows]), _log_odds(_best(scores, tail)[rows])
+    lost = _RIVAL_HEAD * (head_rival - odds) + _RIVAL_READING * (_best(sure, tail) - sure)[rows]
+    lost += _RIVAL_RELATION * (np.maximum(sure[rows] - np.maximum(odds, _CLEAR), 0))
+    scores[rows] = expit(odds - lost) * (scores[rows] > 0)
+    return scores
+
+
+def _log_odds(scores: np.ndarray) -> np.ndarray:
+    return logit(np.clip(scores, 1 - _SURE, _SURE))
 
 
 def _best(scores: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -79,7 +79,7 @@ def learn_relation(data: Labelled, relation: int) -> RelationModel | None:
     )
     rows = data.rows.take(chosen)
     vocabulary = Vocabulary.of(rows, min_count=2)
-    dense = _density(training)
+    dense = density(training)
     fit = fit_bags(vocabulary.encode(rows), bags, len(vocabulary), _PENALTY * _DENSE_PENALTY**dense)
     if not has_signal(fit.held_out[known | ~fed], known[known | ~fed]):
         return None
@@ -91,11 +91,11 @@ def learn_relation(data: Labelled, relation: int) -> RelationModel | None:
     weights = fit.weights * calibration.slope
     # That a name is often in facts makes one more likely, but not stated.
     weights[1:][np.isin(vocabulary.hashes >> TEMPLATE_SHIFT, OF_NAMES) & (weights[1:] > 0)] *= _NAME_CREDIT
-    threshold = choose_threshold(calibration(fit.held_out[~known]))
+    threshold = choose_threshold(calibration(fit.held_out[~known]), checked=reviewed.any())
     return RelationModel(vocabulary.hashes, weights[1:], weights[0] + calibration.offset, threshold)
 
 
-def _density(training: TrainingSet) -> float:
+def density(training: TrainingSet) -> float:
     """From 0 to 1: how far merely sharing a sentence with a known head makes a pair a fact.
 
     In such a corpus many POS sentences do not state their fact, so the labels need a heavier penalty, and NEG is

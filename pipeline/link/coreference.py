@@ -46,7 +46,7 @@ class Mention:
     in_brackets: bool = False  # alone in brackets, straight after another mention
     gender: str = ""
     is_title: bool = False  # a fuller form of the document's title
-    is_suspect: bool = False  # see `spans._suspect`
+    is_suspect: bool = False  # see `doubts.suspect`
     renames: bool = False  # it stands where a text gives its subject's other names
     referent: Referent | None = None
 
@@ -103,8 +103,8 @@ class Reader:
             return self.by_key[mention.key]
         words = [word for word in mention.words if word not in HONORIFICS] or mention.words
         if previous and previous.referent and mention.in_brackets and _abbreviates(mention.text, previous.text):
-            referent = self.by_key[mention.key] = previous.referent
-            return referent
+            self.by_key[mention.key] = previous.referent
+            return previous.referent
         if mention.renames and not mention.options and self.subject and self.subject.type == mention.type:
             self._remember(mention, self.subject)
             return self.subject
@@ -134,7 +134,7 @@ class Reader:
 
     def _remember(self, mention: Mention, referent: Referent) -> None:
         self.by_key[mention.key] = referent
-        words = [word for word in mention.words if word.isalpha() and word not in _NAME_SUFFIXES]
+        words = [word for word in mention.words if word[0].isalpha() and word[-1] != "." and word not in _NAME_SUFFIXES]
         if len(words) < 2:
             return
         if referent.type == PERSON:

@@ -12,7 +12,8 @@ from pipeline.link.keys import find, name_keys
 from pipeline.link.lexicon import GROUP, NAME, PERSON, Lexicon, id_keys
 from pipeline.link.mentions import FITS, NAMED, Mentions
 from pipeline.link.names import describe
-from pipeline.link.spans import PRONOUNS, SUBJECTS, bare_title, find_spans
+from pipeline.link.spans import PRONOUNS, SUBJECTS, find_spans
+from pipeline.link.titles import bare_title
 from pipeline.text.documents import Document
 
 _SUSPECT = 0.7
@@ -39,7 +40,7 @@ def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[
     known = rows[rows >= 0]
     ends = np.zeros(len(rows), int)
     ends[rows >= 0] = np.searchsorted(lexicon.keys, lexicon.keys[known], side="right")
-    options = [
+    options: list[list[int]] = [
         lexicon.entity[row:end].tolist() if end else [] for row, end in zip(rows.tolist(), ends.tolist(), strict=True)
     ]
     flags = np.zeros((2, len(rows)), bool)
@@ -52,8 +53,7 @@ def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, le
     offsets = zip(
         tokens.document[first].tolist(), spans["start_char"].tolist(), spans["end_char"].tolist(), strict=True
     )
-    pieces = [documents[row].text[start:stop].split() for row, start, stop in offsets]
-    texts = [" ".join(piece) for piece in pieces]
+    texts = [" ".join(documents[row].text[start:stop].split()) for row, start, stop in offsets]
     words = [text.lower().replace(",", "").split() or [text] for text in texts]
 
     head = tokens.head
@@ -128,7 +128,7 @@ def _columns(spans: pd.DataFrame, referents: list[Referent], documents: list[Doc
     # Only a name that stands alone leaves doubt about its type.
     doubtful = ((spans["form"] == NAMED) & (types == spans["type"]) & ~spans["is_title"]).to_numpy()
     return Mentions(
-        *(spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")),
+        **{column: spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")},
         type=types,
         **{name: np.where(doubtful, spans[name], types == kind).astype(np.float32) for kind, name in enumerate(FITS)},
         whole=np.array([_SUSPECT if r.is_suspect and r.entity < 0 else 1 for r in referents], np.float32),

@@ -1,7 +1,8 @@
-"""Find the spans that are names: NER's, mended and completed, and those in the KB's dictionary."""
+"""Find the spans that are names: NER's, mended and completed."""
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from pipeline.link.keys import find, name_keys
 from pipeline.link.lexicon import (
     CAPITAL,
     DATE,
-    FILTER_SHIFT,
     GROUP,
     NAME,
     NUMBER,
@@ -38,7 +38,7 @@ _PARTICLES = {"de", "del", "della", "der", "den", "des", "di", "da", "du", "la",
 _LEGAL_FORMS = {"inc", "ltd", "llc", "llp", "plc", "corp", "co", "gmbh", "ag", "sa", "limited", "incorporated", "lp"}
 HONORIFICS = {"mr.", "mrs.", "ms.", "dr.", "mr", "mrs", "ms", "dr", "miss", "sir", "prof.", "dame", "rev."}
 _OPENERS = {"(", "[", ";", ":", "-LRB-", "-RRB-", "--", "—"}
-_MAX_NAME_TOKENS = 16
+MAX_NAME_TOKENS = 16
 
 (
     PROPER,
@@ -74,6 +74,7 @@ class Spans(NamedTuple):
     value: np.ndarray  # a type for a name; a row of the lexicon for a dictionary match
 
 
+@lru_cache(maxsize=2**18)
 def _word_flags(word: str) -> int:
     lower = word.lower()
     return (
@@ -96,13 +97,14 @@ def describe(tokens: Tokens, lexicon: Lexicon) -> Words:
     flags = np.array([_word_flags(word) for word in tokens.word.values], np.int32)
     common = find(lexicon.common_words, key) >= 0
     odds = weigh(lexicon.clue_keys, lexicon.clue_odds, word_clues(key, FIRST_WORD)[:, None])
-    titles = np.array([word.lower() in HONORIFICS for word in tokens.word.values], bool)
+    titles = np.fromiter(map(HONORIFICS.__contains__, tokens.lower.values), bool)
     flags |= COMMON * (common | titles) | FORENAME * (~common & ~titles & (odds[:, PERSON] > 0.5))
     key, power, flags = (column[tokens.word.codes] for column in (key, power, flags))
     flags |= PROPER * tokens.tag.isin({"NNP", "NNPS", "PROPN", "NE"}) | STOP * tokens.stop
     flags |= ADJECTIVE * tokens.tag.isin({"JJ", "ADJ"})
     flags[tokens.sentence_bounds[:-1]] |= OPENING
-    flags[flags & (CAPITAL | COMMON | STOP | ADJECTIVE | OPENING) == CAPITAL] |= PROPER
+    if not tokens.tag.isin({"NE", "ART"}).any():  # German's tags: there every noun has a capital
+        flags[flags & (CAPITAL | COMMON | STOP | ADJECTIVE | OPENING) == CAPITAL] |= PROPER
     spaced = np.append(True, tokens.start[1:] != tokens.end[:-1])
     flags[spaced] &= ~GLUE
     return Words(key, power, flags, tokens.entity.map(lambda label: _LABELS.get(label, THING), np.int16))
@@ -110,6 +112,12 @@ def describe(tokens: Tokens, lexicon: Lexicon) -> Words:
 
 def find_names(tokens: Tokens, words: Words) -> Spans:
     return Spans(*np.ascontiguousarray(_find_names(words.flags, words.label, tokens.begins_entity).T))
+
+
+def type_at(names: Spans, token: np.ndarray) -> np.ndarray:
+    """The type of the name that each token is in, or NAME."""
+    name = np.searchsorted(names.first, token, side="right") - 1
+    return np.where(np.append(names.end, 0)[name] > token, np.append(names.value, NAME)[name], NAME)
 
 
 @njit(cache=True)
@@ -171,72 +179,8 @@ def _find_names(flags: np.ndarray, label: np.ndarray, begins: np.ndarray) -> np.
         capitalised = kind in (DATE, NUMBER)
         for token in range(first, last):
             capitalised |= flags[token] & CAPITAL > 0
-        if capitalised and last - first <= _MAX_NAME_TOKENS:
+        if capitalised and last - first <= MAX_NAME_TOKENS:
             found[count] = first, last, ORG if last - first > 1 and flags[last - 1] & LEGAL else kind
             count += 1
         first = end
-    return found[:count]
-
-
-def match_dictionary(words: Words, names: Spans, lexicon: Lexicon, any_case: bool = False) -> Spans:
-    """The longest matches, from left to right, that can be trusted. `any_case` trusts lower-case ones too."""
-    inside = np.full(len(words.key) + 1, -1, np.int16)
-    lengths = names.end - names.first - 1
-    inner = np.repeat(names.first + 1 - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-    inside[inner] = np.repeat(names.value, lengths)
-    entries = lexicon.keys, lexicon.entity, lexicon.entity_type, lexicon.case, lexicon.filter
-    return Spans(*np.ascontiguousarray(_match(*words, inside, *entries, any_case).T))
-
-
-@njit(cache=True)
-def _match(
-    key: np.ndarray,
-    power: np.ndarray,
-    flags: np.ndarray,
-    label: np.ndarray,
-    inside: np.ndarray,
-    keys: np.ndarray,
-    entity: np.ndarray,
-    entity_type: np.ndarray,
-    case: np.ndarray,
-    present: np.ndarray,
-    any_case: bool,
-) -> np.ndarray:
-    count, found = 0, np.empty((len(key), 3), np.int32)
-    first = 0
-    while first < len(key):
-        resume, running, some, every = first + 1, np.uint64(0), 0, -1
-        comma, best = 0, -1
-        for last in range(first, min(first + _MAX_NAME_TOKENS, len(key))):
-            if key[first] == 0 or (last > first and flags[last] & OPENING):
-                break
-            if key[last] == 0:
-                comma = comma or (last if flags[last] & COMMA else 0)
-                continue
-            running = running * power[last] + key[last]
-            some, every = some | flags[last], every & flags[last]
-            if not present[running >> np.uint64(FILTER_SHIFT)]:
-                continue
-            row = np.searchsorted(keys, running)
-            if row == len(keys) or keys[row] != running:
-                continue
-            kind = entity_type[entity[row]]
-            if some & case[row] != case[row] or (every & STOP and not (every & UPPER and label[first] >= 0)):
-                continue
-            if kind <= NAME and kind not in (DATE, NUMBER) and not (any_case and not some & CAPITAL):
-                plain = label[first] < 0 and not some & (PROPER | ADJECTIVE)
-                if not flags[first] & CAPITAL or (flags[first] & OPENING and last == first and plain):
-                    continue
-                if not flags[last] & CAPITAL and flags[first] & (STOP | OPENING) and label[last] < 0:
-                    continue
-                # Part of a longer name is no mention, but a title may come before a person's full name.
-                titled = kind == PERSON and last > first and not flags[first - 1] & (PARTICLE | OF)
-                listed = inside[last + 1] >= 0 and flags[last + 1] & (COMMA | POSSESSIVE) and kind != ORG
-                if (inside[first] >= 0 and not titled) or (inside[last + 1] >= 0 and not listed):
-                    continue
-            best, resume = row, comma if comma and kind == PLACE else last + 1
-        if best >= 0:
-            found[count] = first, resume, best
-            count += 1
-        first = resume
     return found[:count]

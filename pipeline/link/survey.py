@@ -11,9 +11,10 @@ import pandas as pd
 
 from pipeline.annotate.tokens import Tokens
 from pipeline.link.clues import GOVERNOR, KINDS, LAST_WORD, find_clues
+from pipeline.link.dictionary import match_dictionary
 from pipeline.link.keys import find, span_keys
 from pipeline.link.lexicon import CAPITAL, GROUP, NAME, NER_TYPES, PERSON, Lexicon
-from pipeline.link.names import OPENING, describe, find_names, match_dictionary
+from pipeline.link.names import OPENING, describe, find_names
 
 SURVEY_SHARDS = 40
 LOWER_CASE = len(NER_TYPES)

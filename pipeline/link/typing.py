@@ -11,10 +11,15 @@ from scipy import sparse
 from kb.knowledge import KnowledgeBase
 from pipeline.link.clues import FIRST_WORD, KINDS, LAST_WORD, learn, word_clues
 from pipeline.link.keys import name_keys
-from pipeline.link.lexicon import NAME, NER_TYPES, PERSON, Lexicon
+from pipeline.link.lexicon import NAME, NER_TYPES, ORG, PERSON, PLACE, Lexicon
 from pipeline.link.survey import LOWER_CASE, Survey
 
 _AGREEMENT = 0.5
+_USUAL_TYPES = {
+    **dict.fromkeys(("person", "per", "people", "human"), PERSON),
+    **dict.fromkeys(("org", "organisation", "organization", "company", "firm"), ORG),
+    **dict.fromkeys(("place", "loc", "location", "gpe", "city", "town", "country"), PLACE),
+}
 
 
 def infer_types(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon:
@@ -32,6 +37,10 @@ def infer_types(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon:
         declared & (shares[:, :NAME].max(axis=1) < _AGREEMENT * seen)
     )
     shares[:, NAME:] = 0.01
+    # A declared type that says what it is needs no votes, which a small corpus may not have.
+    for role in np.flatnonzero(declared):
+        if (kind := _USUAL_TYPES.get(names[role].lower())) is not None:
+            unknown[role], seen[role], shares[role, kind] = False, 1, 100 * (seen[role] + 1)
     shares = shares[:, :LOWER_CASE] / shares[:, :LOWER_CASE].sum(axis=1, keepdims=True)
 
     # The more facts put an entity in a role, the more votes of its own it takes to overrule the role's type.

@@ -39,7 +39,8 @@ def _from_pdf(name: str, path: Path) -> Iterator[Document]:
 def _from_word(name: str, path: Path) -> Iterator[Document]:
     """Body paragraphs and table cells, with tracked changes accepted."""
     body = _optional("docx", path).Document(read_whole(path)).element.body
-    paragraphs, title = [], ""
+    paragraphs: list[str] = []
+    title = ""
     # Word stores a text box twice, the second time as a fallback for older versions.
     for paragraph in body.xpath(".//w:p[not(ancestor::*[local-name()='Fallback'])]"):
         runs = paragraph.xpath("w:r | *[not(self::w:del or self::w:moveFrom or self::w:r)]//w:r")

@@ -1,0 +1,56 @@
+"""Find a document's title in its opening words."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from pipeline.annotate.tokens import Tokens
+from pipeline.link.lexicon import CAPITAL, PERSON, UPPER
+from pipeline.link.mentions import NAMED
+from pipeline.link.names import (
+    BREAK,
+    MARK,
+    OF,
+    PARTICLE,
+    POSSESSIVE,
+    Spans,
+    Words,
+    type_at,
+)
+from pipeline.text.documents import Document
+
+_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_LONGEST_OPENING = 14
+
+
+def bare_title(document: Document) -> str:
+    return _QUALIFIER.sub("", document.title).strip()
+
+
+def opening_names(documents: list[Document], tokens: Tokens, words: Words, names: Spans) -> pd.DataFrame:
+    """The title in full, with middle names, nicknames and ranks, where a document opens with it."""
+    rows, kinds = [], type_at(names, np.arange(len(tokens)))
+    bounds = np.searchsorted(tokens.document, np.arange(len(documents) + 1)).tolist()
+    for document, first, limit in zip(documents, bounds, bounds[1:], strict=False):
+        title = set(bare_title(document).lower().replace(",", "").split())
+        if len(title) < 2 or first == limit:
+            continue
+        first += tokens.lower[first] == "the"
+        end, shared = first, set()
+        for token in range(first, min(first + _LONGEST_OPENING, limit)):
+            word, flags = tokens.lower[token], words.flags[token]
+            if word in title:
+                end = token + 1
+                shared.add(word)
+            elif flags & (BREAK | POSSESSIVE) or not (flags & (CAPITAL | MARK | PARTICLE | OF) or word[0].isdigit()):
+                break
+        if end < limit and words.flags[end] & (CAPITAL | UPPER) == CAPITAL:
+            continue
+        if PERSON in kinds[first:end] and 2 * len(shared) >= len(title):
+            rows.append((first, end, PERSON))
+        elif shared == title and end - first <= len(title) + 2:
+            rows.append((first, end, kinds[end - 1]))
+    return pd.DataFrame(rows, columns=["first", "end", "ner"], dtype=int).assign(row=-1, form=NAMED, is_title=True)
