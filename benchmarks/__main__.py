@@ -18,6 +18,7 @@ PARTS = {
     "accuracy-wiki": "accuracy:run_wiki",
     "accuracy-bio": "accuracy:run_bio",
     "accuracy-hidden": "accuracy:run_hidden",
+    "accuracy-ablation": "ablation:run",
     "review": "review:run",
     "seeds-accuracy": "seeds:run",
     "seeds-aimed": "seeds_aimed:run",

@@ -15,8 +15,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 _TOP_SHARE, _MIN_TOP = 0.3, 15
-_COVERAGE_RANGE = 0.3, 0.7
-_TOP_TRUE = 1.15
+_COVERAGE_RANGE = 0.3, 0.68
+_ALLOWANCE = 1.22  # the KB knows the plainly stated facts, which score best, more often than the rest
 _SIGNIFICANT = 2.33  # standard deviations: one chance in a hundred
 _LEAST_CHECKED, _LEAST, _MOST = 0.15, 0.35, 0.5
 
@@ -41,7 +41,7 @@ def estimate_coverage(logits: np.ndarray, known: np.ndarray, unstated: np.ndarra
     plain = unstated < 0.2
     top = np.argsort(-logits[plain], kind="stable")[: max(_MIN_TOP, int(_TOP_SHARE * known[plain].sum()))]
     share = (known[plain][top].sum() + 1) / (len(top) + 2)
-    return float(np.clip(share / _TOP_TRUE, *_COVERAGE_RANGE))
+    return float(np.clip(share / _ALLOWANCE, *_COVERAGE_RANGE))
 
 
 def calibrate(

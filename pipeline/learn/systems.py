@@ -63,7 +63,7 @@ class PaperSystem:
 @dataclass(frozen=True)
 class DefaultSystem:
     features: int = FINE
-    threshold: float | None = 0.9
+    threshold: float | None = 0.95
 
     @property
     def feature_sets(self) -> set[int]:
