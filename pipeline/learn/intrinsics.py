@@ -3,11 +3,11 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 LANES = 8
+intrinsic: Any = extending.intrinsic  # its stubs do not know that callers leave out the first parameter
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, *indices: Any) -> Any:

@@ -25,7 +25,7 @@ from pipeline.link.mentions import FREE
 
 Result = TypeVar("Result")
 _MIN_FIT = 0.1
-_FACT_PRECISION = 0.82
+_FACT_PRECISION = 0.81
 _NEW_NAME_ODDS = np.float32(0.4)
 _NOVEL_TAIL_RANGE = 0.2, 1.0
 _THREADS = 4  # each holds one relation's features
