@@ -125,14 +125,10 @@ def run_kb(work: Path, kb_facts: int = 5_000_000) -> str:
 
 
 def run_evaluate(data: Path, work: Path) -> str:
-    """`make evaluate` with all systems, first from nothing and then with the annotation in place."""
-    rows = []
-    for name in ("nyt", "wiki"):
-        flags, workdir = inputs(data, name), work / "speed-evaluate"
-        gold = _cold(flags | {"gold": str(data / name / "gold.jsonl")}, workdir, "Evaluate")
-        hidden = luigi("Evaluate", {**flags, "workdir": workdir})
-        rows += [
-            [f"{name}, gold, cold", *gold.total.cells()],
-            [f"{name}, hidden facts, annotated", *hidden.total.cells()],
-        ]
-    return f"{markdown(['`Evaluate` on', 'Time', 'Peak memory'], rows)}\n\n{hardware()}"
+    """`make evaluate` from nothing, with gold sentences and without."""
+    runs = {
+        "nyt, gold, all systems": inputs(data, "nyt") | {"gold": str(data / "nyt" / "gold.jsonl")},
+        "bio, hidden facts, all systems": inputs(data, "bio"),
+    }
+    rows = [[name, *_cold(flags, work / "speed-evaluate", "Evaluate").total.cells()] for name, flags in runs.items()]
+    return f"{markdown(['Cold `Evaluate` on', 'Time', 'Peak memory'], rows)}\n\n{hardware()}"

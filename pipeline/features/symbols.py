@@ -73,7 +73,7 @@ def _symbol(text: str) -> int:
     return xxh3_64_intdigest(text.encode()) >> 1
 
 
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**16)
 def _forms(word: str) -> tuple[str, str]:
     """The word as features see it, and its stem."""
     plain = _BRACKETS.get(word.lower()) or _DIGITS.sub("0", word.lower())

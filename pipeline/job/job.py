@@ -22,7 +22,7 @@ from pipeline.annotate.spacy_pipeline import locate
 from pipeline.job import workdir
 from pipeline.job.plan import FROM_FACTS, FROM_SEEDS
 from pipeline.job.settings import Settings
-from pipeline.job.workers import Workers
+from pipeline.job.workers import Workers, release_memory
 
 if TYPE_CHECKING:
     from pipeline.label.candidates import ShardFiles
@@ -154,6 +154,7 @@ class Job:
             for need in self.stages[stage].needs:
                 self.build(need)
             with self.timed(stage), workdir.new_folder(self.folder(stage)) as out:
+                release_memory()
                 function = pkgutil.resolve_name(self.stages[stage].function)
                 with threadpool_limits(1):  # shards are the unit of parallel work, and sums must not depend on cores
                     function(self, out)

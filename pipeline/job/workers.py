@@ -13,7 +13,9 @@ from kb.errors import IrmieError
 
 Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = _ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # see `release_memory`
 _AHEAD = 8  # shards in flight for each worker: bounds the results that wait in memory
+_LONG_SERVICE = 30  # shards
 _CONNECT_SECONDS = 10
 _LOST_WORKERS = {
     "BrokenProcessPool",
@@ -28,12 +30,22 @@ def progress(description: str, **options: Any) -> tqdm:
     return tqdm(desc=description, delay=1, leave=False, disable=None, **options)
 
 
+def release_memory() -> None:
+    """Hand freed memory back to the system. Arrow's own allocator would keep it from NumPy, so it shares NumPy's."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    pa.set_memory_pool(pa.system_memory_pool())
+    pa.system_memory_pool().release_unused()
+
+
 class Workers:
     """Shard functions take paths and small values, so they run unchanged wherever the workdir is visible."""
 
     def __init__(self, processes: int = 0, scheduler: str = "") -> None:
         self.processes, self.scheduler = processes, scheduler
         self._pool: Any = None
+        self._done = 0
 
     def map(self, function: Callable[..., Result], calls: Sequence[tuple], description: str) -> Iterator[Result]:
         """The results of `function(*call)`, in the order of the calls."""
@@ -41,6 +53,7 @@ class Workers:
             try:
                 for result in self._results(function, calls):
                     bar.update()
+                    self._done += 1
                     yield result
             except Exception as error:
                 if not _LOST_WORKERS & {kind.__name__ for kind in type(error).__mro__}:
@@ -88,7 +101,7 @@ class Workers:
         if not self.scheduler:
             from joblib.externals.loky import ProcessPoolExecutor
 
-            return ProcessPoolExecutor(self.cores, env=_ONE_THREAD, initializer=_follow, initargs=(os.getpid(),))
+            return ProcessPoolExecutor(self.cores, env=_ENVIRONMENT, initializer=_follow, initargs=(os.getpid(),))
         try:
             from distributed import Client
         except ImportError as error:
@@ -98,12 +111,17 @@ class Workers:
         except (OSError, ValueError) as error:
             raise IrmieError("no Dask scheduler answers", "Start it, or mend the address.", self.scheduler) from error
 
+    def forget_spacy(self) -> None:
+        """Replace workers that have done enough to make a second's restart worth the memory that spaCy holds."""
+        if self._pool and not self.scheduler and self._done > _LONG_SERVICE:
+            self.close()
+
     def close(self) -> None:
         if self._pool and self.scheduler:
             self._pool.close()
         elif self._pool:
             self._pool.shutdown()
-        self._pool = None
+        self._pool, self._done = None, 0
 
 
 def _follow(parent: int) -> None:

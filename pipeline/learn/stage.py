@@ -14,6 +14,7 @@ from pipeline.extract.model import save_model
 from pipeline.features.matrix import Featuriser, Rows
 from pipeline.job.job import Job
 from pipeline.job.settings import TUNE
+from pipeline.job.workers import release_memory
 from pipeline.label.candidates import Shard, ShardFiles
 from pipeline.label.signatures import describe
 from pipeline.label.training_set import MIN_MATCHED, TrainingSet
@@ -29,9 +30,11 @@ def featurise(job: Job, out: Path) -> None:
     for sets in SYSTEMS[job.settings.system].feature_sets:
         calls = [(shards[shard], training.types, pairs[rows], sets) for shard, rows in groups.items()]
         parts, denials = zip(*job.workers.map(_featurise_shard, calls, "Features"), strict=True)
-        stacked = Rows.stack(parts)
+        rows = Rows.stack(parts)
         del parts
-        for name, array in stacked.take(place)._asdict().items():
+        release_memory()
+        rows = rows.take(place)
+        for name, array in rows._asdict().items():
             np.save(out / f"{sets}-{name}.npy", array)
         np.save(out / "denied.npy", np.concatenate(denials)[place])
 

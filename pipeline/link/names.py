@@ -74,7 +74,7 @@ class Spans(NamedTuple):
     value: np.ndarray  # a type for a name; a row of the lexicon for a dictionary match
 
 
-@lru_cache(maxsize=2**18)
+@lru_cache(maxsize=2**16)
 def _word_flags(word: str) -> int:
     lower = word.lower()
     return (

@@ -16,6 +16,7 @@ from pipeline.text.shards import read_documents, write_skipped
 
 def link_mentions(job: Job, out: Path) -> None:
     kb, shards = KnowledgeBase.load(job.folder("kb")), job.shards(out)
+    job.workers.forget_spacy()
     spellings, untyped = out / "spellings.npz", untyped_lexicon(kb)
     untyped.save(spellings)
     sample = sorted({shard.tokens for shard in shards})[:SURVEY_SHARDS]  # named by digest, so in random order
