@@ -42,8 +42,8 @@ class Extractor(ABC):
         return 0.0
 
     def as_facts(self, shard: Shard, pairs: np.ndarray, relations: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """These mention pairs' scores as evidence for facts, which also need the right entities."""
-        return scores
+        """Each pair's score for its relation, out of its row of `scores`, as evidence for a fact."""
+        return scores[np.arange(len(scores)), relations].astype(np.float32)
 
     @abstractmethod
     def score(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:

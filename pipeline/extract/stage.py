@@ -41,7 +41,7 @@ def extract_shard(
     found = pd.DataFrame({"head": mentions.entity[head], "relation": relation, "tail": mentions.entity[tail]})
     found = found.assign(score=score, sentence=shard.sentence[head], head_mention=head, tail_mention=tail)
     if facts_only:
-        found["score"] = model.extractor.as_facts(shard, pairs[row], relation, score)
+        found["score"] = model.extractor.as_facts(shard, pairs[row], relation, scores[row])
         named = mentions.identified[head] & mentions.identified[tail] & (found["head"] != found["tail"])
         found = found[named & (found["score"] >= floor)]
         found = found[~model.extractor.restates(shard, found[["head_mention", "tail_mention"]].to_numpy())]

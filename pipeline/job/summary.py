@@ -11,6 +11,10 @@ from kb.store import connect, read_run
 from pipeline.report import report_path
 
 _TOP_FACTS = 10
+_TOO_LITTLE = (
+    "A relation with too little evidence gives no facts. Add facts that the text states (twenty is a start), other\n"
+    "spellings of their names, or more text. For a few pairs that are each in many sentences, try LearnFromSeeds."
+)
 _SHOWN_SKIPS = 5
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
@@ -53,6 +57,8 @@ def summarise(database: Path) -> str:
         *summary.get("notes", []),
         f"Feedback added {added:,} facts for training. New facts: {sum(new.values()):,}.",
     ]
+    if not all(row.supported for row in relations):
+        parts.append(_TOO_LITTLE)
     if top:
         parts.append(table(["score", "head", "relation", "tail"], top))
     if skipped:

@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 _MIN_FIT = 0.1
 _FACT_PRECISION = 0.81
 _NEW_NAME_ODDS = np.float32(0.4)
+_SECOND_BEST_ODDS, _TIE = np.float32(0.3), 0.98
 _NOVEL_TAIL_RANGE = 0.2, 1.0
 _THREADS = 4  # each holds one relation's features
 _UNSUPPORTED = RelationModel(np.zeros(0, np.uint32), np.zeros(0), 0.0, 1.0)
@@ -46,10 +47,13 @@ class MissingDataExtractor(LinearExtractor):
 
     def as_facts(self, shard: Shard, pairs: np.ndarray, relations: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """A name that the KB lacks may be cut short or no name at all. And where a relation's tails keep coming from
-        one set, such as countries, a tail from outside it is likelier a misreading than news."""
+        one set, such as countries, a tail from outside it is likelier a misreading than news. So is a relation
+        that another beats for the same pair."""
+        best, scores = scores.max(axis=1, initial=0), super().as_facts(shard, pairs, relations, scores)
         head, tail = shard.mentions.entity[pairs].T
         odds = np.where((head < 0) | (tail < 0), _NEW_NAME_ODDS, np.float32(1))
         odds *= np.where(find(self.tails, tail * len(self.biases) + relations) < 0, self.novel_tail_odds[relations], 1)
+        odds *= np.where(scores < _TIE * best, _SECOND_BEST_ODDS, np.float32(1))
         return scores * odds / (scores * odds + 1 - scores) * shard.mentions.whole[pairs].prod(axis=1)
 
     def probabilities(self, rows: Rows) -> np.ndarray:
