@@ -18,7 +18,8 @@ _TOP_SHARE, _MIN_TOP = 0.3, 15
 _COVERAGE_RANGE = 0.3, 0.68
 _ALLOWANCE = 1.22  # the KB knows the plainly stated facts, which score best, more often than the rest
 _SIGNIFICANT = 2.33  # standard deviations: one chance in a hundred
-_LEAST_CHECKED, _LEAST, _MOST = 0.15, 0.35, 0.5
+_LEAST_CHECKED, _LEAST, _MOST = 0.1, 0.35, 0.5
+_REACHED = 0.5  # of the facts that a corpus states: the rest cross sentences, or have a name that was missed
 
 
 class Calibration(NamedTuple):
@@ -71,5 +72,5 @@ def choose_threshold(probabilities: np.ndarray, checked: bool = False) -> float:
     """The score from which accepting gives the best expected F1. It stays fairly high until a review has `checked`
     the scores, since a calibration from the KB alone may be too hopeful."""
     ordered = np.sort(probabilities)[::-1]
-    f1 = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + ordered.sum())
+    f1 = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + ordered.sum() / (_REACHED if checked else 1))
     return round(float(np.clip(ordered[f1.argmax()], _LEAST_CHECKED if checked else _LEAST, _MOST)), 2)

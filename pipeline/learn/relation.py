@@ -19,11 +19,11 @@ from pipeline.learn.calibration import Calibration, calibrate, choose_threshold,
 _COVERED, _UNCOVERED = 0.6, 0.12
 _NEW_TAIL = 0.33  # times that, for a tail that the KB lacks
 _FEW_NEGATIVES = 3  # for each positive. With fewer, pairs of entities outside the KB are learned from too
-_REVIEWED_WEIGHT = 8.0
+_REVIEWED_WEIGHT = 3.0
 _MIN_OVERLAP = 10
 _POS_SHARES = 0.12, 0.25
 _PENALTY, _DENSE_PENALTY = 3.0, 10.0  # the second multiplies the first
-_FIRMNESS = 10, 1
+_FIRMNESS = 30, 5
 _NAME_CREDIT = 0.5
 
 
