@@ -37,7 +37,8 @@ def match_dictionary(words: Words, names: Spans, lexicon: Lexicon, any_case: boo
     inside = np.full(len(words.key) + 1, -1, np.int16)
     lengths = names.end - names.first - 1
     inner = np.repeat(names.first + 1 - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-    inside[inner] = np.repeat(names.value, lengths)
+    if (words.label >= 0).any():  # without NER, runs of proper nouns are too rough to overrule the KB
+        inside[inner] = np.repeat(names.value, lengths)
     entries = lexicon.keys, lexicon.entity, lexicon.entity_type, lexicon.case, lexicon.filter
     return Spans(*np.ascontiguousarray(_match(*words, inside, *entries, any_case).T))
 
