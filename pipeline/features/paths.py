@@ -36,7 +36,7 @@ def collapse(
 ) -> tuple[int, int]:
     """Let a conjunct, or a name in apposition to a name, take the place of its governor on the path.
 
-    So "born in Oslo and raised in Lyon, France" joins the subject to France by "raised in" alone. `edges[i]`
+    So "sang in Oslo and danced in Lyon, France" joins the subject to France by "danced in" alone. `edges[i]`
     becomes the token whose dependency label node i now has. Returns the new count and top.
     """
     for place in range(count):

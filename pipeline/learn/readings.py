@@ -28,7 +28,7 @@ def reconcile(shard: Shard, pairs: np.ndarray, scores: np.ndarray, possible: np.
     entity = pd.factorize(pd.factorize(shard.mentions.entity)[0] << 32 | shard.sentence)[0]
     head, tail = entity[pairs].T
     scores = _best(scores, head << 32 | tail) * (scores > 0)
-    # In "born in Oslo, the son of Ann", Oslo is best explained as his birthplace: less so as hers, or as anything else.
+    # In "he sang in Oslo, a pupil of Ann", Oslo is best explained as his stage: less so as hers, or as anything else.
     sure = np.maximum(_log_odds(scores.max(axis=1, keepdims=True)), 0)
     rows = np.flatnonzero(scores.max(axis=1) > _NEGLIGIBLE)
     odds, head_rival = _log_odds(scores[rows]), _log_odds(_best(scores, tail)[rows])

@@ -115,7 +115,7 @@ def _calibrate(fit: Fit, known: np.ndarray, groups: list[tuple[np.ndarray, float
 def _priors(data: Labelled, relation: int, bags: np.ndarray, tail: np.ndarray, known: np.ndarray) -> np.ndarray:
     """What makes a fact likely whatever its sentences say: a popular tail, or another relation of the same pair.
 
-    So relations compete. Where people mostly live in their birthplace, "born in" need not explain their residence.
+    So relations compete. Where firms mostly sell what they make, "makes" need not explain their selling it.
     """
     tails = data.facts.tails[relation]
     popularity = np.searchsorted(tails, tail, side="right") - np.searchsorted(tails, tail) - known

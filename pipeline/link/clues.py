@@ -1,7 +1,7 @@
 """Clues to the type of a name that the KB lacks: its first and last words, and the words around it.
 
 They are counted on the KB's names and on the names and pronouns in a sample of the corpus, and weighed as in naive
-Bayes. So a surname that NER calls a company is still a person where it graduates.
+Bayes. So a surname that NER calls a company is still a person where it speaks.
 """
 
 from __future__ import annotations

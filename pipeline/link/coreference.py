@@ -150,7 +150,7 @@ class Reader:
                 self.by_word[word] = referent
 
     def _resolve_person(self, pronoun: Mention, before: list[Mention], after: list[Mention]) -> Referent:
-        # In "his son John", he is not John.
+        # In "his friend John", he is not John.
         owned = [
             m.referent for m in after if pronoun.form == POSSESSIVE_PRONOUN and pronoun.governor in (m.root, m.governor)
         ]

@@ -107,7 +107,7 @@ class RoleGraph:
         yield from _both_ways(head[same], own[same], SAME, 0.1)
         yield _link(head[listed], own[listed], SAME, 0.1)  # a conjunct has its governor's roles, but not the reverse
         yield _link(own[listed], head[listed], 2 * role[listed] + 1, 1.0)
-        twin = self.verb & dep.isin({"conj"}) & self.verb[head] & (head >= own - 2)  # "founded and led A"
+        twin = self.verb & dep.isin({"conj"}) & self.verb[head] & (head >= own - 2)  # "built and sold A"
         shared = plain & twin[governor] & (self._has_preposition | dep.isin({"dobj"}))
         yield from _both_ways(head[governor[shared]], own[shared], role[shared], 1.0)
 
