@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -106,6 +107,8 @@ class Workers:
             from distributed import Client
         except ImportError as error:
             raise IrmieError("Dask is not installed", "Install irmie with its `dask` extra.") from error
+        for name in ("distributed", "distributed.client"):  # they warn of each lost result that Dask makes again
+            logging.getLogger(name).setLevel(logging.ERROR)
         try:
             return Client(self.scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
