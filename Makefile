@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LUIGI := $(BIN)/luigi --module tasks
-SOURCES := $(shell find pipeline -name '*.py')
 
 # `flag,facts,FACTS` is --facts "$(FACTS)" if FACTS is set.
 flag = $(if $($(2)),--$(1) "$($(2))")
@@ -17,10 +16,8 @@ install: .venv/.compiled
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -r requirements.lock -e .
 	@touch $@
 
-# numba keeps a compiled function when only a callee in another file has changed, so its cache is cleared here.
-# One run of the example fills it again, and fetches the spaCy pipeline. If that fails, the next run says why.
-.venv/.compiled: .venv/.installed $(SOURCES)
-	@find pipeline -name '*.nb[ic]' -delete
+# One run of the example compiles the inner loops and fetches the spaCy pipeline. If that fails, the next run says why.
+.venv/.compiled: .venv/.installed
 	@echo "Compiling the inner loops. This takes a minute or two, once."
 	@scratch=$$(mktemp -d); $(LUIGI) FullIRMIE --workdir "$$scratch" >/dev/null 2>&1; rm -rf "$$scratch"
 	@touch $@

@@ -4,32 +4,34 @@ from __future__ import annotations
 
 import argparse
 import inspect
-import pkgutil
 import re
 import shlex
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks import ablation, accuracy, multir, python_api, review, seeds, seeds_aimed, seeds_kernel, speed
 from benchmarks.common import ROOT
 
 # Each function returns Markdown. It gets those of the command's options that it has parameters for.
-PARTS = {
-    "accuracy-nyt": "accuracy:run_nyt",
-    "accuracy-wiki": "accuracy:run_wiki",
-    "accuracy-bio": "accuracy:run_bio",
-    "accuracy-hidden": "accuracy:run_hidden",
-    "accuracy-ablation": "ablation:run",
-    "review": "review:run",
-    "seeds-accuracy": "seeds:run",
-    "seeds-aimed": "seeds_aimed:run",
-    "seeds-kernel": "seeds_kernel:run",
-    "speed-wiki": "speed:run_wiki",
-    "speed-multir": "multir:run",
-    "speed-large": "speed:run_large",
-    "speed-sql": "speed:run_sql",
-    "review-pages": "speed:run_review_pages",
-    "speed-kb": "speed:run_kb",
-    "speed-evaluate": "speed:run_evaluate",
+PARTS: dict[str, Callable[..., str]] = {
+    "accuracy-nyt": accuracy.run_nyt,
+    "accuracy-wiki": accuracy.run_wiki,
+    "accuracy-bio": accuracy.run_bio,
+    "accuracy-hidden": accuracy.run_hidden,
+    "accuracy-ablation": ablation.run,
+    "review": review.run,
+    "seeds-accuracy": seeds.run,
+    "seeds-aimed": seeds_aimed.run,
+    "seeds-kernel": seeds_kernel.run,
+    "speed-wiki": speed.run_wiki,
+    "speed-multir": multir.run,
+    "speed-large": speed.run_large,
+    "speed-sql": speed.run_sql,
+    "review-pages": speed.run_review_pages,
+    "speed-kb": speed.run_kb,
+    "speed-python": python_api.run,
+    "speed-evaluate": speed.run_evaluate,
 }
 
 
@@ -71,7 +73,7 @@ def main() -> None:
         }
         options["work"].mkdir(parents=True, exist_ok=True)
         for name in dict.fromkeys(names):
-            part = pkgutil.resolve_name(f"benchmarks.{PARTS[name]}")
+            part = PARTS[name]
             figures = part(**{key: options[key] for key in inspect.signature(part).parameters if options.get(key)})
             print(f"## {name}\n\n{figures}\n", flush=True)
             if not arguments.no_docs and not fill(name, figures, [ROOT / "README.md", *ROOT.glob("docs/*.md")]):

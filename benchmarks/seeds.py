@@ -18,8 +18,8 @@ from pipeline.evaluate.compare import predict
 from pipeline.evaluate.metrics import Outcome, judge
 from pipeline.job.job import Job
 from pipeline.job.settings import SEED_SYSTEMS, Settings
-from pipeline.label.candidates import Shard
-from pipeline.link.lexicon import LEXICON, Lexicon
+from pipeline.job.shard_files import list_shards
+from pipeline.label.pairing import find_candidates
 from pipeline.seeds.bags import mention_spans
 from pipeline.seeds.examples import read_examples
 from pipeline.seeds.kernel import Examples, RelationKernel
@@ -62,13 +62,12 @@ def _compare(data: Path, work: Path, relation: str, gold_name: str) -> dict[str,
 
 def _supervised(job: Job, gold: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The kernel learns from the gold sentences of other entity pairs."""
-    types = tuple(Lexicon.load(job.build("mentions") / LEXICON).types.tolist())
     parts, ids = [], []
-    for files in job.shards():
-        shard, documents = Shard.load(files, types), read_documents(files.text)
-        pairs = shard.candidates()
-        parts.append(read_examples(shard.tokens, mention_spans(shard), pairs))
-        ids += [documents[row].id for row in shard.sentence_span(shard.sentence[pairs[:, 0]])[0]]
+    for files in list_shards(job.build("mentions")):
+        shard, documents = files.load(), read_documents(files.text)
+        candidates = find_candidates(shard)
+        parts.append(read_examples(shard.tokens, mention_spans(shard), candidates.pairs))
+        ids += [documents[row].id for row in candidates.document]
     rows, examples = list(map({row["id"]: row for row in gold}.__getitem__, ids)), Examples.stack(parts)
     groups = pd.factorize(pd.Series([frozenset(row[side]["name"] for side in "ht") for row in rows]))[0]
     gram, true = RelationKernel()(examples, examples), np.array([bool(row["facts"]) for row in rows])

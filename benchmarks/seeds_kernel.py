@@ -21,8 +21,10 @@ import pandas as pd
 from benchmarks.common import markdown
 from benchmarks.seeds import RELATIONS, job_for
 from benchmarks.timing import hardware, peer_seconds
-from pipeline.annotate.tokens import Tokens
-from pipeline.seeds.kernel import RelationKernel, spread
+from pipeline.data.arrays import ranges
+from pipeline.data.tokens import Tokens
+from pipeline.job.workdir import token_files
+from pipeline.seeds.kernel import RelationKernel
 from pipeline.seeds.subsequences import Sequences, add_products
 
 _SENTENCES = 1_000
@@ -31,7 +33,7 @@ _SENTENCES = 1_000
 def plain_kernel(sentences: list[list[str]]) -> np.ndarray:
     sizes, kernel = np.array([len(sentence) for sentence in sentences]), RelationKernel()
     symbols, ones = pd.factorize(pd.Series(sentences).explode())[0], np.ones(sizes.sum())
-    items = symbols, spread(0 * sizes, sizes), ones == 0, kernel.decay * ones, ones, ones
+    items = symbols, ranges(0 * sizes, sizes), ones == 0, kernel.decay * ones, ones, ones
     sequences, matrix = Sequences(np.append(0, sizes.cumsum()), *items), np.zeros((len(sizes), len(sizes)))
     add_products(matrix, sequences, sequences, kernel.decay, kernel.length, False, os.cpu_count() or 1)
     return matrix / np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal()))
@@ -39,8 +41,7 @@ def plain_kernel(sentences: list[list[str]]) -> np.ndarray:
 
 def _sentences(data: Path, work: Path) -> list[list[str]]:
     with job_for(data, work, next(iter(RELATIONS.values()))[0]) as job:
-        job.build("tokens")
-        shards = [Tokens.load(files.tokens) for files in job.shards()]
+        shards = list(map(Tokens.load, token_files(job.build("tokens"))))
     every = [[one.lower[t] for t in range(*span)] for one in shards for span in pairwise(one.sentence_bounds)]
     return [every[row] for row in np.random.default_rng(0).permutation(len(every))[:_SENTENCES]]
 

@@ -9,18 +9,21 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 import orjson
 from sqlalchemy import Connection
 
+from kb.atomic import atomically
 from kb.errors import IrmieError
 from kb.readers.rdf import OURS, RDF, RDFS, to_iri
 from kb.readers.tables import FORMULA
 from kb.store import connect
 
-Fact = dict[str, Any]
+FactRow = dict[str, Any]
+Writer = Callable[[Iterable[FactRow], BinaryIO], None]
 
 _COLUMNS = ("head_id", "head", "relation", "tail_id", "tail", "source", "score", "sentence", "document")
 _OFFSETS = ("sentence_start", "head_start", "head_end", "tail_start", "tail_end")
@@ -32,36 +35,33 @@ _GIVEN = f"SELECT {', '.join(_COLUMNS[:-2])}, NULL, NULL, {_EVIDENCE} FROM all_f
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def export(database: Path, out: Path, which: Literal["new", "all"], format: str = "") -> int:
+def export(database: Path | str, out: Path | str, which: Literal["new", "all"], format: str = "") -> int:
     """Write the new facts, best first, after the given ones if `which` is "all". Returns how many were written.
 
     `format` is csv, jsonl, nt or graphml. By default the suffix of `out` names it.
     """
-    format = (format or out.suffix).lower().lstrip(".")
+    format = (format or Path(out).suffix).lower().lstrip(".")
     if format not in _WRITERS:
         raise IrmieError(f"{format!r} is not an export format", f"Use one of: {', '.join(_WRITERS)}.", out)
     if which not in ("new", "all"):
         raise IrmieError(f"{which!r} is not a set of facts", "Export 'new' or 'all'.")
-    count = 0
-
-    def counted(facts: Iterable[Fact]) -> Iterator[Fact]:
-        nonlocal count
-        for fact in facts:
-            count += 1
-            yield fact
-
-    with connect(database) as connection, replacing(out) as file:
-        _WRITERS[format](counted(_facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW))), file)
-    return count
+    with connect(database) as connection:
+        return _write_counting(_WRITERS[format], _facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW)), out)
 
 
-def write_opennre(rows: Iterable[Mapping[str, Any]], out: Path) -> None:
+def write_opennre(rows: Iterable[Mapping[str, Any]], out: Path | str) -> int:
     """Write labelled sentences, each `{text, h: {id, name, pos}, t: {…}, relation}`, as OpenNRE training data."""
+    return _write_counting(_write_jsonl, map(dict, rows), out)
+
+
+def _write_counting(write: Writer, rows: Iterable[FactRow], out: Path | str) -> int:
+    numbers = count()
     with replacing(out) as file:
-        _write_jsonl(map(dict, rows), file)
+        write((row for row, _ in zip(rows, numbers, strict=False)), file)
+    return next(numbers)
 
 
-def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[Fact]:
+def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[FactRow]:
     for query in queries:
         for *cells, packed in connection.exec_driver_sql(query):
             fact = dict(zip(_COLUMNS, cells, strict=True))
@@ -72,21 +72,16 @@ def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[Fact]:
 
 
 @contextmanager
-def replacing(out: Path) -> Iterator[BinaryIO]:
-    """`out` is either its old self or complete, whatever happens."""
-    target = Path(os.path.realpath(out.expanduser()))
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+def replacing(out: Path | str) -> Iterator[BinaryIO]:
+    """Open a file that the user named for writing. It is either its old self or complete, whatever happens."""
+    target = Path(os.path.realpath(Path(out).expanduser()))
     try:
         _refuse_to_overwrite(target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with atomically(target) as scratch, scratch.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
     except OSError as error:
         remedy = "Check that the folder is writable and that the disk has room."
         raise IrmieError(f"cannot be written: {error.strerror or error}", remedy, out) from error
@@ -101,7 +96,7 @@ def _refuse_to_overwrite(target: Path) -> None:
         raise IrmieError("this is not an ordinary file", "Name a file to write.", target)
 
 
-def _write_csv(facts: Iterable[Fact], file: BinaryIO) -> None:
+def _write_csv(facts: Iterable[FactRow], file: BinaryIO) -> None:
     rows = ((*(fact[name] for name in _COLUMNS), len(fact["evidence"])) for fact in facts)
     write_csv((*_COLUMNS, "mentions"), rows, file)
 
@@ -116,17 +111,17 @@ def write_csv(header: Iterable[str], rows: Iterable[Iterable[object]], file: Bin
         writer.writerow([f"'{cell}" if isinstance(cell, str) and formula(cell) else cell for cell in cells])
 
 
-def _write_jsonl(rows: Iterable[Fact], file: BinaryIO) -> None:
+def _write_jsonl(rows: Iterable[FactRow], file: BinaryIO) -> None:
     file.writelines(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY) for row in rows)
 
 
-def _write_ntriples(facts: Iterable[Fact], file: BinaryIO) -> None:
+def _write_ntriples(facts: Iterable[FactRow], file: BinaryIO) -> None:
     import pyoxigraph as ox
 
     ox.serialize(_triples(facts), file, ox.RdfFormat.N_TRIPLES)
 
 
-def _triples(facts: Iterable[Fact]) -> Iterator[Any]:
+def _triples(facts: Iterable[FactRow]) -> Iterator[Any]:
     """Each fact, its entities' labels, and a reified statement that holds its score and evidence."""
     from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
@@ -155,7 +150,7 @@ def _triples(facts: Iterable[Fact]) -> Iterator[Any]:
             yield from describe(evidence, mention, *mention)
 
 
-def _write_graphml(facts: Iterable[Fact], file: BinaryIO) -> None:
+def _write_graphml(facts: Iterable[FactRow], file: BinaryIO) -> None:
     import networkx as nx
 
     graph = nx.MultiDiGraph()
@@ -170,7 +165,7 @@ def _write_graphml(facts: Iterable[Fact], file: BinaryIO) -> None:
     nx.write_graphml(graph, file)
 
 
-_WRITERS: dict[str, Callable[[Iterable[Fact], BinaryIO], None]] = {
+_WRITERS: dict[str, Writer] = {
     "csv": _write_csv,
     "jsonl": _write_jsonl,
     "nt": _write_ntriples,

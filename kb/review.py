@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from sqlalchemy import Connection
 
-from kb.carry import carry_decisions
+from kb.decision_ids import carry_decisions
 from kb.errors import IrmieError
 from kb.export import replacing, write_csv
 from kb.found import Fact, Triple, load_facts
@@ -54,22 +54,22 @@ _LISTED = (
 )
 
 
-def accept(database: Path, head_id: str, relation: str, tail_id: str) -> None:
+def accept(database: Path | str, head_id: str, relation: str, tail_id: str) -> None:
     """Put a fact among the new facts for good."""
     decide(database, [Decision(head_id, relation, tail_id, "accept")])
 
 
-def reject(database: Path, head_id: str, relation: str, tail_id: str) -> None:
+def reject(database: Path | str, head_id: str, relation: str, tail_id: str) -> None:
     """Take a fact out of the views and exports for good."""
     decide(database, [Decision(head_id, relation, tail_id, "reject")])
 
 
-def undo(database: Path, head_id: str, relation: str, tail_id: str) -> None:
+def undo(database: Path | str, head_id: str, relation: str, tail_id: str) -> None:
     """Forget the decision on a fact, whichever way round and under whichever ids it was made."""
     _write(database, lambda connection: _forget(connection, [(head_id, relation, tail_id)]))
 
 
-def decide(database: Path, decisions: Iterable[Decision]) -> None:
+def decide(database: Path | str, decisions: Iterable[Decision]) -> None:
     """Record all the decisions or none. Each replaces any earlier one on its fact."""
     latest = {decision[:3]: decision for decision in decisions}
     if odd := {decision.verdict for decision in latest.values()} - set(VERDICTS):
@@ -113,7 +113,7 @@ def _forget(connection: Connection, facts: Iterable[Triple], keep: Iterable[Trip
         connection.exec_driver_sql(f"DELETE FROM carried WHERE ({_KEY}) = (?, ?, ?)", gone)
 
 
-def _write(database: Path, change: Callable[[Connection], None]) -> None:
+def _write(database: Path | str, change: Callable[[Connection], None]) -> None:
     """Wait for as long as a run takes to store its results."""
     while True:
         try:
@@ -125,22 +125,22 @@ def _write(database: Path, change: Callable[[Connection], None]) -> None:
             logging.getLogger("irmie").warning("Waiting for another program to finish writing to %s", database)
 
 
-def write_decisions(database: Path, file: BinaryIO) -> int:
+def write_decisions(database: Path | str, file: BinaryIO) -> int:
     with connect(database) as connection:
         rows = connection.exec_driver_sql(f"SELECT {_FIELDS} FROM decisions ORDER BY decided_at, 1, 2, 3").all()
     write_csv(Decision._fields, rows, file)
     return len(rows)
 
 
-def export_decisions(database: Path, out: Path) -> int:
+def export_decisions(database: Path | str, out: Path | str) -> int:
     """Write the decisions as CSV, and return their number."""
     with replacing(out) as file:
         return write_decisions(database, file)
 
 
-def import_decisions(database: Path, source: str) -> list[Decision]:
+def import_decisions(database: Path | str, source: str | Path) -> list[Decision]:
     """Add the decisions in any table with head, relation, tail and verdict. A row with no verdict is passed over."""
-    required = ("head", "relation", "tail")
+    source, required = str(source), ("head", "relation", "tail")
     optional = tuple(name for name in Decision._fields if name not in required)
     exact = {name: name for name in optional if name not in ("head_id", "tail_id", "verdict")}
     table = read_table(source, Columns(required, optional, exact))

@@ -8,20 +8,23 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import Connection, NullPool, Select, create_engine, delete, insert, select, text
+from sqlalchemy import Connection, NullPool, create_engine, delete, insert
 from sqlalchemy.exc import DBAPIError
 
 from kb import schema
-from kb.carry import carry_decisions
+from kb.decision_ids import carry_decisions
 from kb.errors import IrmieError
+from kb.overview import run_record
 
 if TYPE_CHECKING:
     import pandas as pd
+
+T = TypeVar("T")
 
 DATABASE = "kb.sqlite"
 _BATCH = 100_000
@@ -62,8 +65,9 @@ def _has_results(connection: Connection, path: Path) -> bool:
 
 
 @contextmanager
-def connect(path: Path, write: bool = False) -> Iterator[Connection]:
+def connect(path: Path | str, write: bool = False) -> Iterator[Connection]:
     """One transaction on the database of a finished run."""
+    path = Path(path).expanduser()
     if path.is_file():
         with _transaction(path, write) as connection:
             if _has_results(connection, path):
@@ -72,30 +76,28 @@ def connect(path: Path, write: bool = False) -> Iterator[Connection]:
     raise IrmieError("no run has finished here", "Run FullIRMIE or LearnFromSeeds with this --workdir first.", path)
 
 
-def _read(path: Path, query: Select) -> list[Any]:
+def _read(path: Path, read: Callable[[Connection], T], otherwise: T) -> T:
     if not path.is_file():
-        return []
+        return otherwise
     with _transaction(path, write=False) as connection:
-        return [tuple(row) for row in connection.execute(query)] if _has_results(connection, path) else []
+        return read(connection) if _has_results(connection, path) else otherwise
 
 
 def read_run(path: Path) -> dict[str, Any]:
     """The `run` table, or nothing if no run has finished."""
-    return {key: json.loads(value) for key, value in _read(path, select(schema.run))}
+    return _read(path, run_record, {})
 
 
 def read_finished_run(path: Path) -> dict[str, Any]:
     """The `run` table, or an error that says what to run first."""
-    with connect(path):
-        return read_run(path)
+    with connect(path) as connection:
+        return run_record(connection)
 
 
 def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
     """(head_id, relation, tail_id, verdict) for each review decision, under the last run's ids, in order."""
-    if not _read(path, select(schema.decisions.c.verdict).limit(1)):
-        return []
-    query = select(text("DISTINCT head_id, relation, tail_id, verdict FROM verdicts WHERE NOT mirrored"))
-    return sorted(_read(path, query))
+    query = "SELECT DISTINCT head_id, relation, tail_id, verdict FROM verdicts WHERE NOT mirrored"
+    return _read(path, lambda connection: sorted(row[:] for row in connection.exec_driver_sql(query)), [])
 
 
 def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str, pd.DataFrame]]) -> None:

@@ -1,11 +1,16 @@
-"""The Luigi tasks. Importing this package sets Luigi up for use without a luigi.cfg."""
+"""The Luigi tasks. Importing them changes nothing in Luigi, unless the command is `luigi --module tasks` itself."""
 
-from tasks.command_line import check_command_line
-from tasks.configuration import configure
+try:
+    import irmie  # noqa: F401 - it checks that no file of the user's hides one of our packages
+except ImportError as error:
+    raise SystemExit(f"ERROR: {error}") from None
+
+from tasks.command_line import prepare_command
 from tasks.outputs import Evaluate, Export, Extract
+from tasks.parameters import IS_OWN_COMMAND
 from tasks.workflows import FullIRMIE, LearnFromSeeds
 
 __all__ = ["Evaluate", "Export", "Extract", "FullIRMIE", "LearnFromSeeds"]
 
-configure()
-check_command_line(__all__)
+if IS_OWN_COMMAND:
+    prepare_command(__all__)

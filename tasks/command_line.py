@@ -1,45 +1,43 @@
-"""Give the `luigi` command's own failures the form of irmie's: one message, with no traceback and no password."""
+"""Make `luigi --module tasks` a command-line tool, whose failures are one message with no traceback or password."""
 
 from __future__ import annotations
 
 import io
-import multiprocessing
 import re
 import sys
 from contextlib import redirect_stderr
-from itertools import pairwise
 from types import TracebackType
 
 from luigi.cmdline_parser import CmdlineParser
+from luigi.event import Event
 from luigi.interface import core
 from luigi.parameter import ParameterException
 from luigi.task_register import TaskClassException
 
 from kb.errors import IrmieError
 from kb.readers.sources import redact
+from tasks.configuration import configure
+from tasks.workflows import Workflow
 
 _HELP = "`luigi --module tasks TASK --help` lists the flags."
 
 
-def check_command_line(tasks: list[str]) -> None:
-    """Parse the arguments before Luigi does. With another `--module`, its tasks are not known yet."""
+def prepare_command(tasks: list[str]) -> None:
+    """Configure Luigi, and parse the arguments before it does."""
     arguments = sys.argv[1:]
-    if "--module=tasks" not in arguments and ("--module", "tasks") not in pairwise(arguments):
-        return
+    configure()
+    Workflow.event_handler(Event.DEPENDENCY_PRESENT)(Workflow.say_unchanged)
     sys.excepthook = _explain_interruption
     try:
-        workers = _parse(arguments, tasks)
+        _parse(arguments, tasks)
     except IrmieError as error:
         message = str(error)
         for argument in arguments:
             message = message.replace(argument, redact(argument))
         raise SystemExit(f"ERROR: {message}") from None
-    if workers > 1 and "fork" in multiprocessing.get_all_start_methods():
-        multiprocessing.set_start_method("fork", force=True)  # a stage inherits its job, and with it the lock
 
 
-def _parse(arguments: list[str], tasks: list[str]) -> int:
-    """The number of Luigi workers."""
+def _parse(arguments: list[str], tasks: list[str]) -> None:
     choice = f"Choose from {', '.join(tasks)}."
     try:
         with redirect_stderr(io.StringIO()) as usage, CmdlineParser.global_instance(arguments, allow_override=True):
@@ -58,7 +56,6 @@ def _parse(arguments: list[str], tasks: list[str]) -> int:
         raise IrmieError(f"this value cannot be used ({error.__cause__ or error})", _HELP, flag) from None
     if workers < 1:
         raise IrmieError(f"{workers} is too few", "Give 1 or more.", "--workers")
-    return workers
 
 
 def _explain_interruption(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:

@@ -1,4 +1,4 @@
-"""Make Luigi behave like a command-line tool, wherever the user's own configuration is silent."""
+"""Luigi's settings for irmie's own command, wherever the user's own configuration is silent."""
 
 import logging
 import sys
@@ -10,11 +10,6 @@ from kb.errors import IrmieError
 
 _FAILURES = ("already_running", "missing_data", "not_run", "task_failed", "scheduling_error", "unhandled_exception")
 _SCHEDULER = ("scheduler_host", "scheduler_port", "scheduler_url")
-_UNREACHABLE: set[str] = set()
-
-
-class Abandoned(Exception):
-    """A stage gives up because another has failed, and that one has said why."""
 
 
 def configure() -> None:
@@ -37,18 +32,23 @@ def configure() -> None:
     default("worker", "wait_jitter", "0")
     for failure in _FAILURES:
         default("retcode", failure, "1")
-    logging.getLogger("luigi-interface").addFilter(_without_traceback)
+    logging.getLogger("luigi-interface").addFilter(_OneLineErrors())
 
 
-def _without_traceback(record: logging.LogRecord) -> bool:
-    error = record.exc_info[1] if record.exc_info else None
-    if record.levelno == logging.WARNING and (record.module == "rpc" or record.msg == "Failed pinging scheduler"):
-        return False  # one for each attempt; an error follows if they all fail
-    if isinstance(error, RPCError):
-        if str(error) in _UNREACHABLE:
-            return False
-        _UNREACHABLE.add(str(error))
-        error = IrmieError(str(error), "Start luigid, or leave the scheduler's address out to run without it.")
-    if isinstance(error, IrmieError):
+class _OneLineErrors(logging.Filter):
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno == logging.WARNING and (record.module == "rpc" or record.msg == "Failed pinging scheduler"):
+            return False  # one for each attempt; an error follows if they all fail
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, RPCError):
+            error = IrmieError(str(error), "Start luigid, or leave the scheduler's address out to run without it.")
+        if not isinstance(error, IrmieError):
+            return True
         record.msg, record.args, record.exc_info = "%s", (error,), None
-    return not isinstance(error, Abandoned)
+        is_new = str(error) not in self.said
+        self.said.add(str(error))
+        return is_new

@@ -1,45 +1,86 @@
-"""Tasks that use a workdir's results. They run whenever they are asked for."""
+"""Tasks that write a file of their own."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 
+import luigi
+
 from kb.errors import IrmieError
-from pipeline.job.settings import Settings
-from pipeline.job.summary import describe_skipped
-from tasks.parameters import CorpusParameters, FactParameters, Invocation, Source, Text, number
+from kb.overview import state_digest
+from kb.readers.fingerprint import fingerprint
+from kb.store import DATABASE, connect
+from pipeline.code_digest import code_digest, digest
+from pipeline.job.inputs import Inputs
+from pipeline.job.receipts import is_current, write_receipt
+from pipeline.job.settings import SOURCES, Settings
+from pipeline.report.file import EVALUATION
+from pipeline.report.summary import describe_skipped
+from tasks.parameters import IS_OWN_COMMAND, CorpusParameters, FactParameters, IrmieTask, Source, Text, number
 
 
-class Command(Invocation):
-    done = False
+class FileTask(IrmieTask):
+    """As a command, it runs whenever it is asked for. In another graph it is complete while its file is current."""
+
+    def write(self) -> None:
+        raise NotImplementedError
+
+    def out_path(self) -> Path:
+        return Path(self.required("out")).expanduser()
+
+    def input_versions(self) -> list[object]:
+        """Of what it reads besides kb.sqlite."""
+        return []
+
+    def output(self) -> luigi.LocalTarget:
+        return luigi.LocalTarget(self.out_path())
 
     def complete(self) -> bool:
-        return self.done
+        with suppress(IrmieError):  # `run` reports it
+            return not IS_OWN_COMMAND and is_current(self.workdir_path(), self.out_path(), self._made_from())
+        return False
 
-    def on_success(self) -> None:
-        self.done = True
+    def run(self) -> None:
+        self.write()
+        if not IS_OWN_COMMAND:
+            write_receipt(self.workdir_path(), self.out_path(), self._made_from())
 
     def required(self, name: str) -> str:
         if not self.param_kwargs[name]:
             raise IrmieError("it is missing", f"{getattr(type(self), name).description}.", f"--{name}")
         return self.param_kwargs[name]
 
+    def _made_from(self) -> str:
+        results, database = "", self.workdir_path() / DATABASE
+        if database.exists():
+            with connect(database) as connection:
+                results = state_digest(connection)
+        return digest(code_digest(self.write.__code__), self.to_str_params(True), results, self.input_versions())
 
-class Extract(CorpusParameters, Command):
+
+class Extract(CorpusParameters, FileTask):
     """Apply the model last trained in the workdir to a corpus."""
 
     out = Text("Name the JSON Lines file to write")
     min_score = Text("Write every row with this score or more, not only the accepted ones")
 
-    def run(self) -> None:
+    def input_versions(self) -> list[object]:
+        inputs = Inputs(self.settings())
+        inputs.not_corpus.append(self.out_path())
+        return [inputs.version("corpus")]
+
+    def write(self) -> None:
         from pipeline.extract.apply import extract
 
         self.required("corpus")
-        count, skipped = extract(self.settings(), Path(self.required("out")), number(self.min_score))
-        print(f"Wrote {count:,} rows to {self.out}", *([describe_skipped(skipped)] if skipped else []), sep="\n")
+        count, skipped = extract(self.settings(), self.out_path(), number(self.min_score))
+        print(f"Wrote {count:,} rows to {self.out}")
+        if skipped:
+            print(describe_skipped(skipped, len(skipped)))
 
 
-class Export(Command):
+class Export(FileTask):
     """Write a workdir's facts, or its labelled sentences, to a file."""
 
     workdir = Text("The workdir of a finished run", Settings.workdir)
@@ -47,14 +88,14 @@ class Export(Command):
     what = Text("new (the default), all, or sentences for OpenNRE training data", "new")
     format = Text("csv, jsonl, nt or graphml, if the file's name does not say")
 
-    def run(self) -> None:
-        from pipeline.extract.export import export_workdir
+    def write(self) -> None:
+        from pipeline.extract.exports import export_workdir
 
-        count = export_workdir(Path(self.workdir), Path(self.required("out")), self.what.lower(), self.format)
+        count = export_workdir(Path(self.workdir), self.out_path(), self.what.lower(), self.format)
         print(f"Wrote {count:,} rows to {self.out}")
 
 
-class Evaluate(FactParameters, Command):
+class Evaluate(FactParameters, FileTask):
     """Compare the systems on gold sentences or, without any, on hidden facts."""
 
     system = Text("The only system to evaluate")
@@ -62,10 +103,16 @@ class Evaluate(FactParameters, Command):
     hidden_share = Text("The share of the facts to hide if there is no gold file (default: 0.2)")
     systems = Text("The systems to compare, joined by commas (default: all)")
 
-    def run(self) -> None:
+    def out_path(self) -> Path:
+        return self.workdir_path() / EVALUATION / "evaluation.json"
+
+    def input_versions(self) -> list[object]:
+        inputs = Inputs(self.settings())
+        return [*map(inputs.version, (*SOURCES, "spacy_pipeline")), self.gold and fingerprint(self.gold)]
+
+    def write(self) -> None:
         from pipeline.evaluate.compare import compare_systems, default_gold
 
-        self.announce_example()
         settings = self.settings()
         systems = self.systems.replace(",", " ").split() or ([settings.system] if self.system else [])
-        print(compare_systems(settings, self.gold or default_gold(settings), systems))
+        print(*self.notice, compare_systems(settings, self.gold or default_gold(settings), systems), sep="\n")

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
-import uuid
+import sys
 from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import luigi
 from luigi.parameter import ParameterVisibility
 
+from kb.errors import IrmieError
 from kb.readers.sources import redact
 from pipeline.job.settings import SEED_SYSTEMS, SYSTEMS, Settings
 
-_PROCESS = f"_{uuid.uuid4().hex[:8]}"
+IS_OWN_COMMAND = "--module=tasks" in sys.argv or ("--module", "tasks") in pairwise(sys.argv)
+EXAMPLE_NOTICE = "No inputs were given, so this is the bundled example, whose text and facts are made up.\n"
 
 
 class Text(luigi.Parameter):
@@ -38,15 +42,27 @@ def number(text: str) -> Any:
     return text.lower() or None
 
 
-class Invocation(luigi.Task):
-    """Each process's task is its own. A central scheduler would hold a killed run's task as running for a minute."""
+class IrmieTask(luigi.Task):
+    # Luigi knows tasks by name, and another program may have a Train or an Extract of its own.
+    task_namespace = "" if IS_OWN_COMMAND else "irmie"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.task_id += _PROCESS
+        # A central scheduler takes a killed run's task to be running for a minute, and would not start it again.
+        self.task_id += f"_{os.getpid()}"
+
+    @property
+    def resources(self) -> dict[str, int]:  # type: ignore[override]
+        """A workdir takes one task at a time. This has Luigi's workers wait for it, where the lock would refuse."""
+        with suppress(IrmieError):  # `run` reports it
+            return {f"irmie {os.getpid()} {self.workdir_path()}": 1}
+        return {}
+
+    def workdir_path(self) -> Path:
+        return Path(self.param_kwargs["workdir"]).expanduser().resolve()
 
 
-class CorpusParameters(Invocation):
+class CorpusParameters(IrmieTask):
     corpus = Source("A file or folder of text")
     workdir = Text("Where the database, the model and the intermediate files go (default: irmie-work)")
     columns = Text("The names of your columns, as head=company,text=body")
@@ -61,17 +77,18 @@ class CorpusParameters(Invocation):
         values["system"] = values.get("system", "").lower()
         return Settings.with_defaults(**{name: value for name, value in values.items() if value not in ("", None)})
 
-    def announce_example(self) -> None:
-        if not self.corpus and self.settings().is_example:
-            print(
-                "No inputs were given, so this runs the bundled example, whose text and facts are made up.\n",
-                flush=True,
-            )
+    def workdir_path(self) -> Path:
+        return self.settings().workdir_path
+
+    @property
+    def notice(self) -> list[str]:
+        return [EXAMPLE_NOTICE] if not self.corpus and self.settings().is_example else []
 
 
 class LearningParameters(CorpusParameters):
     relation = Text("The relation of seeds, or of facts that have only two columns")
     spacy_model = Text("An installed spaCy pipeline, or its folder (default: en_core_web_sm)")
+    parameters = Text("Other values for the system's parameters, as extractor.penalty=5")
 
 
 class FactParameters(LearningParameters):

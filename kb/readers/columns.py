@@ -120,7 +120,7 @@ def cell_text(value: Any) -> str:
         return value
     if value is None or value != value:
         return ""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return "|".join(map(cell_text, value))
     if isinstance(value, float) and value.is_integer():
         return str(int(value))

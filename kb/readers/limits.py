@@ -4,6 +4,7 @@ MIB = 1 << 20
 
 LINE_CHARACTERS = 16 * MIB  # one line, cell or text document
 NAME_CHARACTERS = 2_000  # one id, name or relation
+RELATIONS = 1_000  # to learn at once
 TABLE_BYTES = 2048 * MIB  # a facts or entities table, unpacked
 WHOLE_FILE_BYTES = 256 * MIB  # a format that cannot be streamed, unpacked
 MARKUP_CHARACTERS = 16 * MIB  # one HTML or Markdown file

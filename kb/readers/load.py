@@ -2,55 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from os import PathLike, fspath
 
 import pandas as pd
 
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
-from kb.readers.build import build_knowledge, link_facts
+from kb.readers.build import link_facts
 from kb.readers.columns import ENTITIES, FACTS, SEEDS
 from kb.readers.entities import line_of, positions, tidy, tidy_columns, tidy_entities
 from kb.readers.graphs import Tables, read_graph
-from kb.readers.sources import redact
+from kb.readers.limits import RELATIONS
+from kb.readers.sources import blaming, redact
 from kb.readers.tables import read_table
-
-__all__ = ["build_knowledge", "read_knowledge", "read_seeds"]
 
 _POSITIVE = ("", "+", "+1", "1", "true", "yes", "y", "pos", "positive")
 _NEGATIVE = ("-", "−", "–", "—", "-1", "0", "false", "no", "n", "neg", "negative")
 
 
 def read_knowledge(
-    facts: str, entities: str = "", *, columns: Mapping[str, str] = {}, relation: str = ""
+    facts: str | PathLike, entities: str | PathLike = "", *, columns: Mapping[str, str] = {}, relation: str = ""
 ) -> KnowledgeBase:
     """Read facts and, optionally, entities.
 
     `columns` maps our column names to the user's. `relation` names the relation of a two-column table.
     """
+    facts, entities = fspath(facts), fspath(entities)
     triples, implied = read_graph(facts) or _split_names(read_table(facts, FACTS.choose(columns)))
-    with _blaming(facts):
+    with blaming(facts):
         triples = _with_relation(triples, relation, columns)
     listed = None
     if entities:
         graph = read_graph(entities)
         listed = graph[1] if graph else _split_alt_labels(read_table(entities, ENTITIES.choose(columns)))
-    with _blaming(entities or facts):
+    with blaming(entities or facts):
         table = _overlay(listed, implied)
         listing = None if table is None else tidy_entities(table)
-    with _blaming(facts):
+    with blaming(facts):
         return link_facts(triples, listing)
 
 
-@contextmanager
-def _blaming(source: str) -> Iterator[None]:
-    try:
-        yield
-    except IrmieError as error:
-        raise IrmieError(error.cause, error.remedy, redact(source), error.line) from None
-    except MemoryError:
-        raise IrmieError("there is not enough memory for it", "Give fewer rows.", redact(source)) from None
+def check_relation_count(kb: KnowledgeBase, source: str) -> None:
+    if len(kb.relations) > RELATIONS:
+        cause = f"it has {len(kb.relations):,} relations, and the limit is {RELATIONS:,}"
+        raise IrmieError(cause, "Check its relation column, or keep fewer.", redact(source))
 
 
 def _with_relation(facts: pd.DataFrame, relation: str, columns: Mapping[str, str]) -> pd.DataFrame:

@@ -1,13 +1,12 @@
-"""Name, list and fingerprint inputs. A rerun with nothing to do calls this, so it imports nothing heavy."""
+"""Name and list inputs."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-
-import xxhash
 
 from kb.errors import IrmieError
 
@@ -26,7 +25,21 @@ def redact(source: str) -> str:
     return _USER_PASSWORD.sub(r"\1***", _OPTION_PASSWORD.sub(r"\1***", source))
 
 
-def existing(source: str) -> Path:
+@contextmanager
+def blaming(source: str) -> Iterator[None]:
+    """Name this input in any error that names no place of its own."""
+    try:
+        yield
+    except IrmieError as error:
+        if error.source:
+            raise
+        raise IrmieError(error.cause, error.remedy, redact(source), error.line) from None
+    except MemoryError:
+        raise IrmieError("there is not enough memory for it", "Free some, or give less.", redact(source)) from None
+
+
+def existing(source: str | os.PathLike) -> Path:
+    source = os.fspath(source)
     path = Path(source).expanduser()
     if not source or not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it never raises
         raise IrmieError("there is no such file or folder", "Check the path.", redact(source))
@@ -58,32 +71,3 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _walk(entry, seen)
         elif entry.is_file():
             yield entry
-
-
-def fingerprint(source: str, exclude: Collection[Path] = ()) -> str:
-    """A digest of what a source holds, wherever it lies. File names count, since they give formats and ids."""
-    if is_sql(source):
-        return _rows_digest(source)
-    digest = xxhash.xxh3_128()
-    for name, path in list_files(existing(source), exclude):
-        digest.update(os.fsencode(name) + b"\0" + _file_digest(path))
-    return digest.hexdigest()
-
-
-def _file_digest(path: Path) -> bytes:
-    digest = xxhash.xxh3_128()
-    try:
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    except OSError:
-        return b"unreadable"  # its reader reports the cause
-    return digest.digest()
-
-
-def _rows_digest(source: str) -> str:
-    from kb.readers.sql import sql_rows
-
-    # A sum, because a database may return the same rows in another order.
-    total = sum(xxhash.xxh3_128_intdigest(ascii(row).encode()) for row in sql_rows(source))
-    return f"{total % (1 << 128):032x}"

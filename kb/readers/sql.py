@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import URL, Executable, NullPool, create_engine, literal_column, make_url, select, table, text
 from sqlalchemy.exc import SQLAlchemyError
 
 from kb.errors import IrmieError
+from kb.readers.columns import Columns, Record, under_header
 from kb.readers.sources import existing, redact
 
 # The password may hold a # of its own.
@@ -17,6 +19,14 @@ _SOURCE = re.compile(r"([^:]+://(?:[^:/#]*:[^@]*@)?[^#]*)#(.+)", re.DOTALL)
 _QUERY = re.compile(r"\(*\s*(select|with|values|table)\s", re.IGNORECASE)
 _READ_ONLY = {"postgresql": "SET TRANSACTION READ ONLY", "sqlite": "PRAGMA query_only = ON"}
 _BATCH = 10_000
+
+
+def sql_records(source: str, columns: Columns) -> Iterator[Record]:
+    """The rows under our column names, numbered from 1."""
+    rows = sql_rows(source)
+    header = next(rows)
+    columns.locate(header, redact(source), None)
+    return under_header(enumerate(chain([header], rows)), columns, redact(source))
 
 
 def sql_rows(source: str) -> Iterator[tuple[Any, ...]]:

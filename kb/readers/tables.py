@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -11,11 +11,12 @@ import pyarrow as pa
 
 from kb.errors import IrmieError
 from kb.readers import grids, limits
-from kb.readers.columns import Columns, Record, cell_text, is_blank, under_header
+from kb.readers.columns import Columns, Record, cell_text, is_blank
 from kb.readers.delimited import delimited_records, find_layout, regular_table
 from kb.readers.files import open_text, reading, strictly, suffix
 from kb.readers.json_rows import Renamer, is_json, json_records
 from kb.readers.sources import existing, is_sql, redact
+from kb.readers.sql import sql_records
 
 _BATCH = 20_000
 _NAMES = ("head", "relation", "tail", "head_id", "tail_id", "id", "name")
@@ -26,10 +27,7 @@ FORMULA = r"'*[=+\-@\t\r]"
 def read_table(source: str, columns: Columns) -> pd.DataFrame:
     """The index is each row's line number, or its place in a source that has no lines."""
     if is_sql(source):
-        from kb.readers.sql import sql_rows
-
-        shown = redact(source)
-        return _collect(under_header(_sql_table(sql_rows(source), columns, shown), columns, shown), columns, shown)
+        return _collect(sql_records(source, columns), columns, redact(source))
     path = existing(source)
     if path.is_dir():
         raise IrmieError("this is a folder", "Give the table's file.", path)
@@ -40,13 +38,6 @@ def read_table(source: str, columns: Columns) -> pd.DataFrame:
         if suffix(path) in grids.PARQUET_SUFFIXES:
             return _read_parquet(path, columns)
         return _read_text(path, columns)
-
-
-def _sql_table(rows: Iterator[tuple], columns: Columns, source: str) -> Iterator[tuple[int, tuple]]:
-    header = next(rows)
-    columns.locate(header, source, None)
-    yield 0, header
-    yield from enumerate(rows, 1)
 
 
 def _read_parquet(path: Path, columns: Columns) -> pd.DataFrame:

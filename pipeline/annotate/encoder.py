@@ -9,10 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model
+
+from pipeline.compiled import compiled
 
 Layer = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # weights, bias, gain, shift
 _PIECES = 3
@@ -86,7 +87,7 @@ def _convolve(rows: np.ndarray, layer: Layer) -> None:
         _activate(np.ascontiguousarray(windows[block]) @ layer[0], *layer[1:], rows[block])
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _activate(products: np.ndarray, bias: np.ndarray, gain: np.ndarray, shift: np.ndarray, out: np.ndarray) -> None:
     """out += layernorm(maxout(products + bias))"""
     width = out.shape[1]

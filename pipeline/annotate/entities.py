@@ -8,9 +8,10 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit
 from spacy.language import Language
 from spacy.tokens import Doc
+
+from pipeline.compiled import compiled
 
 _BEGIN, _IN, _LAST, _UNIT, _OUT = range(5)
 
@@ -32,19 +33,15 @@ def decode(ner: Any, docs: list[Doc], starts_sentence: np.ndarray) -> tuple[np.n
     names = [ner.moves.get_class_name(i).partition("-") for i in range(ner.moves.n_moves)]
     labels = np.array([ner.vocab.strings.add(label) for _, _, label in names], np.uint64)
     unseen = ner.model.attrs["unseen_classes"]
-    moves = np.array(
-        [
-            "BILUO".find(move) if (label or move == "O") and i not in unseen else -1
-            for i, (move, _, label) in enumerate(names)
-        ]
-    )
+    usable = [(bool(label) or move == "O") and i not in unseen for i, (move, _, label) in enumerate(names)]
+    moves = np.where(usable, ["BILUO".find(move) for move, _, _ in names], -1)
     slots = lower.predict(encoder.predict(docs))
     weights = np.ascontiguousarray(upper.get_param("W").T)
     flat = slots.reshape(*slots.shape[:2], -1)
     return _greedy(flat, lower.get_param("b").ravel(), weights, upper.get_param("b"), moves, labels, starts_sentence)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _greedy(
     slots: np.ndarray,
     hidden_bias: np.ndarray,
@@ -85,5 +82,8 @@ def _greedy(
             continue
         found[token] = labels[best]
         begins[token] = moves[best] in (_BEGIN, _UNIT)
-        opened = token if moves[best] == _BEGIN else opened if moves[best] == _IN else -1
+        if moves[best] == _BEGIN:
+            opened = token
+        elif moves[best] != _IN:
+            opened = -1
     return begins, found

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import re
 import sys
 from collections.abc import Iterator
@@ -21,15 +20,16 @@ from kb.errors import IrmieError
 from pipeline.annotate import entities
 from pipeline.annotate.encoder import speed_up
 from pipeline.annotate.passages import passages
-from pipeline.annotate.tokens import Strings, write_columns
-from pipeline.text.documents import Document
-from pipeline.text.shards import read_documents
+from pipeline.data.columns import Strings
+from pipeline.data.documents import Document
+from pipeline.data.tokens import Tokens
 
 MIN_STOP_SHARE = 0.12  # running text has about 0.4 in its own language, and under 0.1 in another
 _MIN_WORDS = 60
 _BATCH_TOKENS = 6_000
 _COLUMNS: list[int | str] = ["ORTH", "TAG", "DEP", "ENT_TYPE", "ENT_IOB", "HEAD", "SENT_START", "IS_STOP", "LENGTH"]
 _ORTH, _TAG, _DEP, _ENT_TYPE, _ENT_IOB, _HEAD, _SENT_START, _IS_STOP, _LENGTH = range(len(_COLUMNS))
+_IOB_BEGIN = 3  # spaCy's code for the first token of an entity
 _BLOB = re.compile(r"(?<!\S)\S{200,}")  # takes spaCy's tokenizer quadratic time
 _FOOTNOTE = re.compile(r"[.!?]\[\d+$")
 _IS_SPACE = np.zeros(sys.maxunicode + 1, bool)
@@ -44,16 +44,11 @@ def load(folder: Path) -> Language:
     if "parser" not in nlp.pipe_names:
         raise IrmieError("this spaCy pipeline has no dependency parser", "Choose another --spacy-model.", folder)
     speed_up(nlp)
-    gc.freeze()
     return nlp
 
 
-def annotate_shard(text: Path, out: Path, pipeline: Path) -> None:
-    write_columns(annotate(read_documents(text), load(pipeline)), out)
-
-
-def annotate(documents: list[Document], nlp: Language) -> dict:
-    """The columns of `Tokens`. A document in another language gets no tokens."""
+def annotate(documents: list[Document], nlp: Language) -> Tokens:
+    """A document in another language gets no tokens."""
     texts = [document.text for document in documents]
     if isinstance(nlp.tokenizer, Tokenizer):
         texts = [_BLOB.sub(lambda blob: " " * len(blob[0]), text) for text in texts]
@@ -70,20 +65,20 @@ def annotate(documents: list[Document], nlp: Language) -> dict:
 
     def strings(column: int) -> Strings:
         values, codes = np.unique(table[:, column], return_inverse=True)
-        return Strings(codes, [nlp.vocab.strings[value] for value in values.tolist()])
+        return Strings(codes.astype(np.int32), [nlp.vocab.strings[value] for value in values.tolist()])
 
-    return {
-        "document": document,
-        "start": offsets[lengths.cumsum() - lengths].astype(np.int32),
-        "word": strings(_ORTH),
-        "tag": strings(_TAG),
-        "dep": strings(_DEP),
-        "head": (np.arange(len(table)) + table[:, _HEAD].astype(np.int64)).astype(np.int32),
-        "sentence": (np.cumsum(table[:, _SENT_START] == 1) - 1).astype(np.int32),
-        "stop": table[:, _IS_STOP] == 1,
-        "entity": strings(_ENT_TYPE),
-        "begins_entity": table[:, _ENT_IOB] == 3,
-    }
+    return Tokens(
+        document=document,
+        start=offsets[lengths.cumsum() - lengths].astype(np.int32),
+        word=strings(_ORTH),
+        tag=strings(_TAG),
+        dep=strings(_DEP),
+        head=(np.arange(len(table)) + table[:, _HEAD].astype(np.int64)).astype(np.int32),
+        sentence=(np.cumsum(table[:, _SENT_START] == 1) - 1).astype(np.int32),
+        stop=table[:, _IS_STOP] == 1,
+        entity=strings(_ENT_TYPE),
+        begins_entity=table[:, _ENT_IOB] == _IOB_BEGIN,
+    )
 
 
 def _tokenise(text: str, one_sentence: bool, nlp: Language) -> list[Doc]:
@@ -94,7 +89,8 @@ def _tokenise(text: str, one_sentence: bool, nlp: Language) -> list[Doc]:
         closes = np.array([not one_sentence and _closes(orth, nlp) for orth in doc.to_array("ORTH").tolist()])
         trails = np.logical_or(*doc.to_array(["IS_QUOTE", "IS_RIGHT_PUNCT"]).T)
         closes[1:] |= closes[:-1] & trails[1:]
-        doc.from_array(["SENT_START"], np.append(1, closes[:-1] - 1).astype(np.uint64))  # type: ignore[arg-type]
+        starts = np.append(1, np.where(closes[:-1], 0, -1))  # spaCy's codes for "must", "may" and "must not"
+        doc.from_array(["SENT_START"], starts.astype(np.uint64))  # type: ignore[arg-type]
     return docs
 
 
@@ -135,7 +131,7 @@ def _run(docs: list[Doc], nlp: Language) -> np.ndarray:
         table[:, _TAG] = np.concatenate([doc.to_array("POS") for doc in docs])
     if own_decoder:
         begins, table[:, _ENT_TYPE] = entities.decode(nlp.get_pipe("ner"), docs, table[:, _SENT_START] == 1)
-        table[:, _ENT_IOB] = 3 * begins
+        table[:, _ENT_IOB] = _IOB_BEGIN * begins
     for doc in docs:
         doc.tensor = np.zeros(0, np.float32)
     return table

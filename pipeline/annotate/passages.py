@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.text.shards import MAX_PASSAGE
+from pipeline.data.documents import MAX_PASSAGE
 
 _LINE = re.compile(r"[^\n\r\u2028\u2029\f]*(?:\r\n|[\n\r\u2028\u2029\f]|$)")
 _WRAPPED_WIDTHS = range(45, 131)
@@ -28,8 +28,10 @@ def _is_wrapped(line: str, following: str) -> bool:
     if last.endswith((".", "!", "?", ":")):
         return last.istitle() and len(last) <= 4 and len(line) in _WRAPPED_WIDTHS  # an initial or a title
     words = line.split()
-    running = len(words) > 3 and sum(word.islower() for word in words) > 1 and 0.7 < len(line) / len(following) < 1.4
-    return following[0].islower() or last.endswith(",") or len(line) in _WRAPPED_WIDTHS or running
+    is_prose = len(words) > 3 and sum(word.islower() for word in words) > 1
+    as_long_as_next = 0.7 < len(line) / len(following) < 1.4
+    goes_on = following[0].islower() or last.endswith(",")
+    return goes_on or len(line) in _WRAPPED_WIDTHS or (is_prose and as_long_as_next)
 
 
 def _shorten(passage: str) -> Iterator[str]:

@@ -9,14 +9,16 @@ from typing import Any
 
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
+from kb.store import read_run
 from pipeline.evaluate.hidden import HiddenFacts
 from pipeline.evaluate.metrics import Outcome, judge
 from pipeline.evaluate.presentation import NO_FEEDBACK, describe, save
 from pipeline.extract.apply import apply_model
-from pipeline.extract.model import Model
-from pipeline.job.job import Job, explained
+from pipeline.job.job import Job
 from pipeline.job.settings import SYSTEMS, Settings
-from pipeline.job.workdir import EVALUATION
+from pipeline.job.workdir import explained, token_files
+from pipeline.model.extraction import records
+from pipeline.report.file import EVALUATION, write_report
 from pipeline.text.gold import read_gold
 
 HIDDEN_SHARE = 0.2
@@ -38,11 +40,9 @@ def compare_systems(settings: Settings, gold: str = "", systems: Sequence[str] =
             else:
                 outcomes, about = _recover(job, variants)
         finally:
-            job.prune(keep=[shard.tokens for shard in job.shards()] if job.is_built("text") else [])
+            job.prune(keep=token_files(job.path("tokens")) if job.is_built("tokens") else [])
         plot = save(outcomes, "gold" if gold else "distant", job.workdir / EVALUATION)
-        if job.last_run():
-            from pipeline.report import write_report
-
+        if read_run(job.database):
             write_report(job.workdir)
     return f"{about}\n\n{describe(outcomes)}\n\nPrecision-recall plot: {plot}"
 
@@ -67,16 +67,13 @@ def _check_relations(job: Job, rows: list[dict[str, Any]], gold: str) -> None:
 
 def predict(job: Job, gold: str) -> list[dict[str, Any]]:
     """Train the job's model if need be, and score the mentions of a gold file. Stores nothing in kb.sqlite."""
-    model, reader = Model(job.build("model")), job.variant(corpus=gold, columns="")
-    return [row for rows in apply_model(reader, model, LEAST_SCORE, []) for row in rows.to_dict("records")]
+    parts = apply_model(job.variant(corpus=gold, columns=""), job.build("model"), LEAST_SCORE)
+    return [row for rows, _ in parts for row in records(rows)]
 
 
 def _recover(job: Job, variants: dict[str, dict[str, Any]]) -> tuple[dict[str, Outcome], str]:
-    hidden, outcomes = HiddenFacts(job), {}
-    for name, changes in variants.items():
-        variant = job.variant(**changes)
-        variant.decisions = []  # they could give hidden facts away
-        outcomes[name] = hidden.judge(variant)
+    hidden = HiddenFacts(job)
+    outcomes = {name: hidden.judge(job.variant(**changes)) for name, changes in variants.items()}
     about = (
         f"Hid {len(hidden.all):,} facts, by entity pair. Recall is measured on the {len(hidden.reachable):,} "
         "whose two entities share a sentence;\na fact and its mirror count once.\n"

@@ -10,14 +10,17 @@ import pandas as pd
 from kb.errors import IrmieError
 from kb.graph import is_hidden
 from kb.knowledge import KnowledgeBase
-from pipeline.evaluate.metrics import Outcome, Verdict
-from pipeline.extract.model import Model
-from pipeline.extract.results import collect_results
+from pipeline.data.shard import ShardFiles
+from pipeline.evaluate.metrics import Judgement, Outcome
+from pipeline.job.evidence import load_evidence
 from pipeline.job.job import Job
-from pipeline.label.candidates import Shard, ShardFiles
+from pipeline.job.shard_files import list_shards
 from pipeline.label.matching import pair_keys
+from pipeline.label.pairing import find_candidates
+from pipeline.model.files import load_model
+from pipeline.model.results import collect_results
 
-Triple = tuple[int, int, int]
+NumberedFact = tuple[int, int, int]
 
 
 class HiddenFacts:
@@ -25,9 +28,9 @@ class HiddenFacts:
 
     def __init__(self, job: Job) -> None:
         self.kb = KnowledgeBase.load(job.build("kb"))
-        self.all = pd.read_parquet(job.folder("kb") / "hidden.parquet")
-        job.build("mentions")
-        pairs = np.concatenate(list(job.workers.map(_pairs, [(shard,) for shard in job.shards()], "Pairing")))
+        self.all = pd.read_parquet(job.path("kb") / "hidden.parquet")
+        shards = list_shards(job.build("mentions"))
+        pairs = np.concatenate(list(job.workers.map(_pairs, [(shard,) for shard in shards], "Pairing")))
         self.reachable = self.all[np.isin(_unordered(self.all["head"], self.all["tail"]), pairs)]
         if self.reachable.empty:
             cause = f"no sentence names both entities of any of the {len(self.all):,} hidden facts"
@@ -35,22 +38,26 @@ class HiddenFacts:
 
     def judge(self, job: Job) -> Outcome:
         """Facts are hidden by pair, so only what is found for those pairs is right or wrong by the whole KB."""
-        job.build("extractions")
-        results, names = collect_results(job, self.kb, Model(job.folder("model"))), self.kb.relations
+        evidence, model, names = (
+            load_evidence(job.build("extractions")),
+            load_model(job.path("model")),
+            self.kb.relations,
+        )
+        results = collect_results(*evidence, self.kb, model, job.settings.accept_score)
         facts = results.facts[(results.facts[["head", "tail"]] >= 0).all(axis=1)]
         facts = facts[is_hidden(facts["head"].to_numpy(), facts["tail"].to_numpy(), job.settings.hidden_share)]
         wanted = set(_canonical(self.reachable, results.inverse))
-        ranked: dict[Triple, Verdict] = {}
-        accepted: dict[Triple, Verdict] = {}
+        ranked: dict[NumberedFact, Judgement] = {}
+        accepted: dict[NumberedFact, Judgement] = {}
         for fact, score, taken in zip(
             _canonical(facts, results.inverse), facts["score"], facts["accepted"], strict=True
         ):
-            for verdicts in (ranked, accepted) if taken else (ranked,):
-                verdicts.setdefault(fact, Verdict(fact, names[fact[0]], score, fact in wanted))
+            for judgements in (ranked, accepted) if taken else (ranked,):
+                judgements.setdefault(fact, Judgement(fact, names[fact[0]], score, fact in wanted))
         return Outcome([*ranked.values()], [*accepted.values()], Counter(names[fact[0]] for fact in wanted))
 
 
-def _canonical(facts: pd.DataFrame, inverse: list[int]) -> list[Triple]:
+def _canonical(facts: pd.DataFrame, inverse: list[int]) -> list[NumberedFact]:
     """(relation, head, tail), written the same way for a fact as for its mirror or inverse."""
     rows = facts[["relation", "head", "tail"]].to_numpy().tolist()
     return [min((r, h, t), (inverse[r], t, h)) if inverse[r] >= 0 else (r, h, t) for r, h, t in rows]
@@ -62,7 +69,5 @@ def _unordered(head: np.ndarray, tail: np.ndarray) -> np.ndarray:
 
 def _pairs(files: ShardFiles) -> np.ndarray:
     """The keys of the KB's entities that share a sentence, whatever their types."""
-    shard = Shard.load(files, ())
-    any_types = np.ones((int(shard.mentions.type.max(initial=0)) + 1,) * 2, bool)
-    entities = shard.mentions.entity[shard.candidates(any_types)]
-    return np.unique(_unordered(*entities[(entities >= 0).all(axis=1)].T))
+    entities = find_candidates(files.load()).entities
+    return np.unique(_unordered(*entities[:, (entities >= 0).all(axis=0)]))

@@ -1,4 +1,4 @@
-"""Precision, recall and their relatives, for mentions judged against gold sentences or for any other verdicts.
+"""Precision, recall and their relatives, for mentions judged against gold sentences and for facts.
 
 >>> gold = [{"id": "a", "judged": ["r"], "facts": [{"h": [0, 3], "t": [9, 13], "relation": "r"}]}]
 >>> found = [{"doc": "a", "h": [0, 3], "t": [9, 12], "relation": "r", "score": 0.9, "accepted": True}]
@@ -23,7 +23,9 @@ MIN_OVERLAP = 0.3  # of the union of two spans
 _BINS = 10
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
+    """Whether one prediction was right."""
+
     item: Hashable  # the fact that was found or the mistake that was made, named alike for every system
     relation: str
     score: float
@@ -34,8 +36,8 @@ class Verdict(NamedTuple):
 class Outcome:
     """How one system did: on all that it scored, and on what it accepted."""
 
-    ranked: list[Verdict]
-    accepted: list[Verdict]
+    ranked: list[Judgement]
+    accepted: list[Judgement]
     wanted: Counter[str]  # the number of true facts of each relation
 
     def only(self, relation: str) -> Outcome:
@@ -77,10 +79,10 @@ def judge(gold: Sequence[Row], predictions: Iterable[Row]) -> Outcome:
         if fact["relation"] in row["judged"] and not fact.get("optional")
     )
     accepted = [one for one in judged if one["accepted"]]
-    return Outcome(list(_verdicts(rows, judged)), list(_verdicts(rows, accepted)), wanted)
+    return Outcome(list(_judgements(rows, judged)), list(_judgements(rows, accepted)), wanted)
 
 
-def _verdicts(rows: Mapping[str, Row], best_first: Sequence[Row]) -> Iterator[Verdict]:
+def _judgements(rows: Mapping[str, Row], best_first: Sequence[Row]) -> Iterator[Judgement]:
     """Each gold fact is earned once. Finding it again, or finding an optional one, is neither right nor wrong."""
     earned: set[Hashable] = set()
     for one in best_first:
@@ -93,9 +95,9 @@ def _verdicts(rows: Mapping[str, Row], best_first: Sequence[Row]) -> Iterator[Ve
         item = next((key for key, fact in matched.items() if key not in earned and not fact.get("optional")), None)
         if item:
             earned.add(item)
-            yield Verdict(item, relation, one["score"], True)
+            yield Judgement(item, relation, one["score"], True)
         elif not matched:
-            yield Verdict((document, relation, *one["h"], *one["t"]), relation, one["score"], False)
+            yield Judgement((document, relation, *one["h"], *one["t"]), relation, one["score"], False)
 
 
 def _same_span(a: Sequence[int], b: Sequence[int]) -> bool:
@@ -103,9 +105,9 @@ def _same_span(a: Sequence[int], b: Sequence[int]) -> bool:
     return first_end > last_start and first_end - last_start >= MIN_OVERLAP * (last_end - first_start)
 
 
-def calibration_error(verdicts: Sequence[Verdict]) -> float:
+def calibration_error(judgements: Sequence[Judgement]) -> float:
     """Σ over ten bins of |Σ (score − right)| / n. The lowest bin is left out, since it would swamp the rest."""
-    score, right = np.array([(one.score, one.right) for one in verdicts if one.score >= 1 / _BINS]).reshape(-1, 2).T
+    score, right = np.array([(one.score, one.right) for one in judgements if one.score >= 1 / _BINS]).reshape(-1, 2).T
     if not len(score):
         return 1.0
     gaps = np.bincount(np.minimum(score * _BINS, _BINS - 1).astype(int), score - right)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from kb.atomic import atomically
+from pipeline.console import table
 from pipeline.evaluate.metrics import Outcome, mcnemar
-from pipeline.job.summary import table
-from pipeline.job.workdir import atomically
 
 NO_FEEDBACK = "default, no feedback"
 _WITHOUT_FEEDBACK = {"default": NO_FEEDBACK, "irmie": "multir", "irmielex": "multirlex"}

@@ -1,1 +1,1 @@
-"""Extract: apply a model to text, and turn scored mentions into facts."""
+"""Use a finished run: apply its model to a corpus or to texts in memory, and export its results."""

@@ -1,1 +1,1 @@
-"""Features: hashed integers for each candidate."""
+"""Features: what the learners see of a candidate, as hashes. `versions` says how to change one."""

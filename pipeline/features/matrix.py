@@ -1,141 +1,91 @@
-"""Hash candidates' features into sparse rows, and spell them out again for a reader."""
+"""Hashed features as a sparse matrix."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from numba import njit
+import pandas as pd
+from scipy import sparse
 
-from pipeline.features import fine, mintz, passage
-from pipeline.features.fine import fine_features
-from pipeline.features.mintz import mintz_features
-from pipeline.features.passage import passage_features
-from pipeline.features.paths import MAX_DEPTH, denied
-from pipeline.features.symbols import REACH, SCRATCH, Symbols, symbolise
-from pipeline.label.candidates import Shard
+from pipeline.data.arrays import find
 
-FINE, MINTZ, PASSAGE = 1, 2, 4  # feature sets, which `|` combines
-_TEMPLATES = fine.TEMPLATES | mintz.TEMPLATES | passage.TEMPLATES
-_UNREADABLE = np.array(sorted(set(fine.TEMPLATES) - fine.READABLE))
-TEMPLATE_SHIFT = 28  # the bits above hold the template of a FINE feature
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_DENSE_CELLS = 2**24  # of weights, at a time
 
 
-class Rows(NamedTuple):
-    """Binary features: row i has `values[bounds[i]:bounds[i + 1]]`, which are hashes or a vocabulary's columns."""
+@dataclass(frozen=True)
+class FeatureMatrix:
+    """One row a candidate, and one column a feature. A feature that a candidate has twice is stored twice."""
 
-    bounds: np.ndarray
-    values: np.ndarray
+    counts: sparse.csr_array
+    hashes: np.ndarray  # of each column's feature
 
-    def take(self, rows: np.ndarray) -> Rows:
-        return Rows(*_take(self.bounds, self.values, rows))
+    @classmethod
+    def from_hashes(cls, bounds: np.ndarray, hashes: np.ndarray) -> FeatureMatrix:
+        """Row i has the features `hashes[bounds[i]:bounds[i + 1]]`."""
+        return cls._of(bounds, *pd.factorize(hashes, sort=True))
 
-    @staticmethod
-    def stack(parts: Sequence[Rows]) -> Rows:
-        sizes = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
-        return Rows(sizes.cumsum(), np.concatenate([part.values for part in parts]))
+    @classmethod
+    def stack(cls, parts: Sequence[FeatureMatrix]) -> FeatureMatrix:
+        column, hashes = pd.factorize(np.concatenate([part.hashes for part in parts]), sort=True)
+        renumbered = np.split(column.astype(np.int32), np.cumsum([len(part.hashes) for part in parts])[:-1])
+        bounds = np.concatenate([[0], *(np.diff(part.counts.indptr) for part in parts)]).cumsum()
+        columns, start = np.empty(bounds[-1], np.int32), 0
+        for part, numbers in zip(parts, renumbered, strict=True):
+            columns[start : start + part.counts.nnz] = numbers[part.counts.indices]
+            start += part.counts.nnz
+        return cls._of(bounds, columns, hashes)
 
+    @classmethod
+    def _of(cls, bounds: np.ndarray, columns: np.ndarray, hashes: np.ndarray) -> FeatureMatrix:
+        index = sparse.get_index_dtype(maxval=len(columns))
+        arrays = np.ones(len(columns), np.int8), columns.astype(index, copy=False), bounds.astype(index, copy=False)
+        return cls(sparse.csr_array(arrays, shape=(len(bounds) - 1, len(hashes))), hashes)
 
-class Featuriser:
-    """The features of one shard's candidates."""
+    def __len__(self) -> int:
+        return self.counts.shape[0]
 
-    def __init__(self, shard: Shard) -> None:
-        self.symbols, self._texts = symbolise(shard)
+    def __getitem__(self, rows: np.ndarray) -> FeatureMatrix:
+        return FeatureMatrix(self.counts[rows], self.hashes)
 
-    @staticmethod
-    @lru_cache(maxsize=1)
-    def of(shard: Shard) -> Featuriser:
-        return Featuriser(shard)
+    def common(self, min_count: int = 1) -> FeatureMatrix:
+        """The columns that occur often enough, commonest first, which keeps their weights close in memory."""
+        totals = np.zeros(len(self.hashes), np.int32)
+        np.add.at(totals, self.counts.indices, np.int32(1))
+        kept = np.flatnonzero(totals >= min_count)
+        kept = kept[np.argsort(-totals[kept], kind="stable")]
+        return FeatureMatrix(self.counts[:, kept], self.hashes[kept])
 
-    def rows(self, pairs: np.ndarray, sets: int) -> Rows:
-        return Rows(*_hash_rows(self.symbols, pairs, sets))
+    def as_floats(self) -> sparse.csr_array:
+        """For scikit-learn. Unlike `astype`, this keeps each row's order, on which sums depend in their last digits."""
+        counts = self.counts
+        return sparse.csr_array((counts.data.astype(np.float64), counts.indices, counts.indptr), counts.shape)
 
-    def denied(self, pairs: np.ndarray) -> np.ndarray:
-        text = self.symbols
-        return denied(text.head, text.flags, text.mention, text.root[pairs[:, 0]], text.root[pairs[:, 1]])
+    def weights(self, hashes: np.ndarray, weights: sparse.csr_array) -> sparse.csr_array:
+        """A row of weights for each column, from weights with a row for each of these sorted hashes."""
+        row = find(hashes, self.hashes)
+        known = np.flatnonzero(row >= 0)
+        selector = (np.ones(len(known), weights.dtype), (known, row[known]))
+        return sparse.csr_array(selector, shape=(len(row), len(hashes))) @ weights
 
-    def strongest(self, pairs: np.ndarray, sets: int, weights: np.ndarray, count: int) -> list[list[tuple[str, float]]]:
-        """Each pair's heaviest features that can be put in words. `weights` is parallel to the values of its rows."""
-        reasons: list[list[tuple[str, float]]] = [[] for _ in pairs]
-        cells, heaviest = _strongest(self.symbols, pairs, sets, weights, count, _UNREADABLE)
-        cells, at = cells.tolist(), 0
-        for weight in heaviest:
-            row, template, length = cells[at : at + 3]
-            words = filter(None, map(self._texts.__getitem__, cells[at + 3 : at + 3 + length]))
-            reasons[row].append((f"{_TEMPLATES[template]}: {' '.join(words)}", weight))
-            at += 3 + length
-        return reasons
+    def dot(self, hashes: np.ndarray, weights: sparse.csr_array) -> np.ndarray:
+        """For each row and each column of the weights, the sum of its features' weights."""
+        own = self.weights(hashes, weights)
+        width = max(_DENSE_CELLS // max(own.shape[0], 1), 1)
+        blocks = (own[:, start : start + width].toarray() for start in range(0, own.shape[1], width))
+        return np.hstack([self.counts @ block for block in blocks])
 
+    def save(self, path: Path) -> None:
+        np.savez(path, bounds=self.counts.indptr, columns=self.counts.indices, hashes=self.hashes)
 
-@njit(cache=True)
-def _scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return np.empty(SCRATCH, np.int64), np.empty(4 * MAX_DEPTH, np.int32), np.empty(4 * REACH, np.int64)
-
-
-@njit(cache=True)
-def _write(text: Symbols, head: int, tail: int, sets: int, out: np.ndarray, nodes: np.ndarray, run: np.ndarray) -> None:
-    out[0] = 1
-    if sets & FINE:
-        fine_features(text, head, tail, out, nodes, run)
-    if sets & MINTZ:
-        mintz_features(text, head, tail, out, nodes)
-    if sets & PASSAGE:
-        passage_features(text, head, out)
-
-
-@njit(cache=True)
-def _hash_rows(text: Symbols, pairs: np.ndarray, sets: int) -> tuple[np.ndarray, np.ndarray]:
-    out, nodes, run = _scratch()
-    bounds, values, size = np.zeros(len(pairs) + 1, np.int64), np.empty(64 * len(pairs) + SCRATCH, np.uint32), 0
-    for row in range(len(pairs)):
-        if size + SCRATCH > len(values):
-            values = np.concatenate((values, values))
-        _write(text, pairs[row, 0], pairs[row, 1], sets, out, nodes, run)
-        at = 1
-        while at < out[0]:
-            state, end = np.uint64(0), at + 2 + out[at + 1]
-            for cell in range(at, end):
-                state = (state ^ (state >> np.uint64(29)) ^ np.uint64(out[cell] + 1)) * _MULTIPLIER
-            values[size] = (out[at] % 16 << TEMPLATE_SHIFT) + np.int64(state >> np.uint64(64 - TEMPLATE_SHIFT))
-            size, at = size + 1, end
-        bounds[row + 1] = size
-    return bounds, values[:size].copy()
+    @classmethod
+    def load(cls, path: Path) -> FeatureMatrix:
+        with np.load(path) as arrays:
+            return cls._of(**arrays)
 
 
-@njit(cache=True)
-def _strongest(
-    text: Symbols, pairs: np.ndarray, sets: int, weights: np.ndarray, count: int, unreadable: np.ndarray
-) -> tuple[np.ndarray, list[float]]:
-    """The chosen features as (row, template, length, symbols...), and their weights."""
-    out, nodes, run = _scratch()
-    cells, heaviest, seen = [0][:0], [0.0][:0], 0
-    for row in range(len(pairs)):
-        _write(text, pairs[row, 0], pairs[row, 1], sets, out, nodes, run)
-        ceiling, features = np.inf, 0
-        for _ in range(count):
-            at, features, best, most = 1, 0, 0, 0.0
-            while at < out[0]:
-                if most < weights[seen + features] < ceiling and out[at] not in unreadable:
-                    best, most = at, weights[seen + features]
-                at, features = at + 2 + out[at + 1], features + 1
-            if best:
-                cells.append(row)
-                cells.extend(out[best : best + 2 + out[best + 1]])
-                heaviest.append(most)
-            ceiling = most
-        seen += features
-    return np.array(cells), heaviest
-
-
-@njit(cache=True, nogil=True)
-def _take(bounds: np.ndarray, values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    taken = np.zeros(len(rows) + 1, np.int64)
-    taken[1:] = np.cumsum(bounds[rows + 1] - bounds[rows])
-    out = np.empty(taken[-1], values.dtype)
-    for new, row in enumerate(rows):
-        for offset in range(bounds[row + 1] - bounds[row]):
-            out[taken[new] + offset] = values[bounds[row] + offset]
-    return taken, out
+def unsigned_arrays(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The row bounds and the columns, for a compiled loop. With unsigned columns, numba tests for no negative index."""
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False).view(np.uint32)

@@ -1,15 +1,16 @@
 """The passage ranker's coarse features (Xu et al., section 2.2): words, and their places around the primary entity."""
 
 import numpy as np
-from numba import njit
 
-from pipeline.features.symbols import COUNT, REACH, Symbols, emit
+from pipeline.compiled import compiled
+from pipeline.features.scratch import emit
+from pipeline.features.symbols import NUMBER, REACH, Symbols
 
-TEMPLATES = {200: "word", 201: "word, places before HEAD", 202: "word, places after HEAD"}
-_WORD, _BEFORE, _AFTER = TEMPLATES
+LABELS = {200: "word", 201: "word, places before HEAD", 202: "word, places after HEAD"}
+_WORD, _BEFORE, _AFTER = LABELS
 
 
-@njit(cache=True)
+@compiled()
 def passage_features(text: Symbols, head: int, out: np.ndarray) -> None:
     first, end = text.first[head], text.end[head]
     low, high = max(text.sentence_first[first], first - REACH), min(text.sentence_end[first], end + REACH)
@@ -22,4 +23,4 @@ def passage_features(text: Symbols, head: int, out: np.ndarray) -> None:
             repeated |= text.word[earlier] == word and not first <= earlier < end
         if not repeated:
             emit(out, _WORD, word)
-        emit(out, _BEFORE if token < first else _AFTER, word, COUNT + max(first - token, token - end + 1))
+        emit(out, _BEFORE if token < first else _AFTER, word, NUMBER + max(first - token, token - end + 1))

@@ -1,8 +1,4 @@
-"""A shard as arrays of hashed symbols, and the scratch space in which one candidate's features are spelled out.
-
-A feature is a template and a run of symbols. Feature sets only write runs; `matrix` hashes them, and turns the
-same runs back into words when a reason is asked for.
-"""
+"""A shard as arrays of symbols, which compiled loops can read. A symbol is the hash of a word, a tag or a type."""
 
 from __future__ import annotations
 
@@ -12,39 +8,21 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
-from xxhash import xxh3_64_intdigest
 
-from pipeline.annotate.tokens import Strings
-from pipeline.label.candidates import Shard
-from pipeline.link.mentions import NAMED
+from pipeline.data.arrays import ranges
+from pipeline.data.mentions import NAMED
+from pipeline.data.shard import Shard
+from pipeline.features.hashing import STEM_LETTERS, hash_texts, stem
+from pipeline.features.syntax import syntax_flags
 
-MAX_PATH = 12
-REACH = 40  # tokens
-_STEM = 5
+REACH = 40  # tokens from a mention, beyond which features see nothing
 _DIGITS = re.compile(r"\d+")
-_NEGATIONS = {"not", "n't", "n’t", "never", "no", "neither", "nor", "without"}
-_DOUBTS = {
-    "denied",
-    "deny",
-    "denies",
-    "denying",
-    "failed",
-    "fails",
-    "refused",
-    "refuses",
-    "declined",
-    "falsely",
-    "wrongly",
-}
-_DOUBTS |= {"erroneously", "incorrectly", "mistakenly", "unable", "untrue", "false"}
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")"}
 
-# Symbols below RESERVED are these, then the numbers that features count with.
-MARKERS = ["", "HEAD", "TAIL", "…", "↑", "↓", "*"]
-EDGE, HEAD, TAIL, GAP, UP, DOWN, ANY = range(len(MARKERS))
-COUNT, RESERVED = len(MARKERS), 1000
-CONJUNCT, APPOSITION, NEGATED, SUBJECT, CONTENT, DOUBT, CLAUSE, COMPLEMENT = (1 << bit for bit in range(8))
+# The lowest symbols are these markers. After them, `NUMBER + n` is the number n.
+_MARKERS = ["", "HEAD", "TAIL", "…", "↑", "↓", "*"]
+BLANK, HEAD, TAIL, GAP, UP, DOWN, ANY = range(len(_MARKERS))
+NUMBER = len(_MARKERS)
 
 
 class Symbols(NamedTuple):
@@ -56,7 +34,7 @@ class Symbols(NamedTuple):
     tag: np.ndarray
     dep: np.ndarray
     head: np.ndarray
-    flags: np.ndarray
+    flags: np.ndarray  # see `syntax`
     mention: np.ndarray  # or -1
     sentence_first: np.ndarray
     sentence_end: np.ndarray
@@ -69,112 +47,50 @@ class Symbols(NamedTuple):
     entity: np.ndarray
 
 
-def _symbol(text: str) -> int:
-    return xxh3_64_intdigest(text.encode()) >> 1
+def symbolise(shard: Shard) -> tuple[Symbols, dict[int, str]]:
+    """The shard's symbols, and the text of each."""
+    tokens, mentions = shard.tokens, shard.mentions
+    texts = dict(enumerate([*_MARKERS, *map(str, range(REACH + 1))]))
+
+    def hashed(values: Sequence[str]) -> np.ndarray:
+        symbols = (hash_texts(values) >> np.uint64(1)).astype(np.int64)
+        texts.update(zip(symbols.tolist(), values, strict=True))
+        return symbols
+
+    forms = list(map(_forms, tokens.word.values))
+    words, stems = (hashed([form[side] for form in forms])[tokens.word.codes] for side in range(2))
+    types = hashed([name.upper() for name in shard.types])[mentions.type]
+    lengths = mentions.end - mentions.first
+    mention = np.full(len(tokens), -1, np.int32)
+    mention[ranges(mentions.first, lengths)] = np.repeat(np.arange(len(mentions)), lengths)
+    in_name = np.append(mentions.form == NAMED, False)[mention]
+    in_date = tokens.entity.isin({"DATE"}) & (mention < 0)
+    mask = np.where(in_name, np.append(types, 0)[mention], hashed(["DATE"]))
+    bounds = tokens.sentence_bounds.astype(np.int32)
+    symbols = Symbols(
+        word=words,
+        stem=stems,
+        masked=np.where(in_name | in_date, mask, words),
+        masked_stem=np.where(in_name | in_date, mask, stems),
+        tag=hashed(tokens.tag.values)[tokens.tag.codes],
+        dep=hashed([f"‹{dep}›" for dep in tokens.dep.values])[tokens.dep.codes],
+        head=tokens.head,
+        flags=syntax_flags(tokens),
+        mention=mention,
+        sentence_first=bounds[tokens.sentence],
+        sentence_end=bounds[tokens.sentence + 1],
+        first=mentions.first,
+        end=mentions.end,
+        root=mentions.root,
+        type=types,
+        form=mentions.form,
+        entity=mentions.entity,
+    )
+    return symbols, texts
 
 
 @lru_cache(maxsize=2**16)
 def _forms(word: str) -> tuple[str, str]:
     """The word as features see it, and its stem."""
     plain = _BRACKETS.get(word.lower()) or _DIGITS.sub("0", word.lower())
-    return plain, plain if len(plain) < _STEM else plain[:_STEM] + "-"
-
-
-def symbolise(shard: Shard) -> tuple[Symbols, dict[int, str]]:
-    """The shard's symbols, and the text of each."""
-    tokens, mentions = shard.tokens, shard.mentions
-    texts = dict(enumerate([*MARKERS, *map(str, range(RESERVED - COUNT))]))
-
-    def hashed(codes: np.ndarray, values: Sequence[str]) -> np.ndarray:
-        symbols = list(map(_symbol, values))
-        texts.update(zip(symbols, values, strict=True))
-        return np.array(symbols, np.int64)[codes]
-
-    forms = list(map(_forms, tokens.word.values))
-    word, stem = (hashed(tokens.word.codes, [form[side] for form in forms]) for side in range(2))
-    kind = hashed(mentions.type, [name.upper() for name in shard.types])
-    lengths = mentions.end - mentions.first
-    rows = np.repeat(np.arange(len(mentions), dtype=np.int32), lengths)
-    mention = np.full(len(tokens), -1, np.int32)
-    mention[np.repeat(mentions.first - lengths.cumsum() + lengths, lengths) + np.arange(len(rows))] = rows
-    named = np.append(mentions.form == NAMED, False)[mention]
-    dated = tokens.entity.isin({"DATE"}) & (mention < 0)
-    mask = np.where(named, np.append(kind, 0)[mention], hashed(np.zeros(1, int), ["DATE"]))
-    bounds = tokens.sentence_bounds.astype(np.int32)
-    symbols = Symbols(
-        word,
-        stem,
-        np.where(named | dated, mask, word),
-        np.where(named | dated, mask, stem),
-        hashed(tokens.tag.codes, tokens.tag.values),
-        hashed(tokens.dep.codes, [f"‹{dep}›" for dep in tokens.dep.values]),
-        tokens.head,
-        _flags(tokens.lower, tokens.dep, tokens.head, tokens.stop),
-        mention,
-        bounds[tokens.sentence],
-        bounds[tokens.sentence + 1],
-        *(mentions.first, mentions.end, mentions.root, kind, mentions.form, mentions.entity),
-    )
-    return symbols, texts
-
-
-def _flags(lower: Strings, dep: Strings, head: np.ndarray, stop: np.ndarray) -> np.ndarray:
-    idiom = np.roll(lower.isin({"only", "just", "until", "long", "longer", "less", "later", "fewer"}), -1)
-    negation = lower.isin(_NEGATIONS) & ~idiom & ~np.roll(lower.isin({"."}), -1)
-    doubt = lower.isin(_DOUBTS)
-    governs = dep.isin({"prep"})
-    negated = negation & governs
-    token, target = np.arange(len(head)), head.copy()
-    # In "Oslo, not Lyon" the parser hangs "not" on Oslo.
-    appositions = np.append(np.flatnonzero(dep.isin({"appos", "conj"})), len(head) - 1)
-    for word in np.flatnonzero(negation & lower.isin({"not"}) & np.roll(lower.isin({","}), 1) & (head < token)):
-        following = appositions[np.searchsorted(appositions[:-1], word)]
-        target[word] = following if head[following] == head[word] else head[word]
-    negated[target[(negation & ~governs) | (doubt & dep.isin({"advmod"}))]] = True
-    negated[head[lower.isin({"until"}) & governs]] = False  # "did not join it until 1998"
-    negated |= dep.isin({"conj"}) & negated[head] & np.isin(head, head[lower.isin({"or", "nor"})])
-    that_clause = dep.isin({"acl"}) & np.isin(token, head[lower.isin({"that"}) & dep.isin({"mark"})])
-    return (
-        CONJUNCT * dep.isin({"conj"})
-        | APPOSITION * dep.isin({"appos"})
-        | NEGATED * negated
-        | SUBJECT * dep.map(lambda label: label.startswith("nsubj"))
-        | CONTENT * (~stop & lower.map(str.isalpha))
-        | DOUBT * doubt
-        | CLAUSE * dep.isin({"relcl", "acl", "acl:relcl", "advcl"})
-        | COMPLEMENT * (dep.isin({"ccomp", "xcomp"}) | that_clause)
-    ).astype(np.int16)
-
-
-# The scratch space is one array: the next free cell, then features as (template, length, symbols...).
-SCRATCH = 8192
-
-
-@njit(cache=True, inline="always")
-def begin(out: np.ndarray, template: int) -> int:
-    """Start a feature. Returns what `add` needs."""
-    at = out[0]
-    out[at], out[at + 1], out[0] = template, 0, at + 2
-    return at + 1
-
-
-@njit(cache=True, inline="always")
-def add(out: np.ndarray, feature: int, symbol: int) -> None:
-    out[out[0]] = symbol
-    out[0] += 1
-    out[feature] += 1
-
-
-@njit(cache=True)
-def emit(out: np.ndarray, template: int, a: int, b: int = EDGE, c: int = EDGE, d: int = EDGE) -> None:
-    at = out[0]
-    out[at], out[at + 1], out[0] = template, 4, at + 6
-    out[at + 2], out[at + 3], out[at + 4], out[at + 5] = a, b, c, d
-
-
-@njit(cache=True)
-def emit_run(out: np.ndarray, template: int, run: np.ndarray, start: int, end: int, last: int = EDGE) -> None:
-    feature = begin(out, template)
-    for position in range(start, end):
-        add(out, feature, run[position])
-    add(out, feature, last)
+    return plain, plain if len(plain) < STEM_LETTERS else f"{stem(plain)}-"

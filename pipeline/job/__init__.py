@@ -1,1 +1,1 @@
-"""A run: its settings, its stages, their folders and the processes that do the work."""
+"""A run: its settings, its graph of stages, their folders and the processes that do the work."""

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import os
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from kb.errors import IrmieError
+from kb.readers.sources import redact
 
 SYSTEMS = ("default", "multir", "irmie", "multirlex", "irmielex")
 SEED_SYSTEMS = ("default", "ssk-mil", "ssk-t1", "bw-mil")
 EXAMPLE = Path(__file__).parent.parent / "example"
 TUNE = "tune"
+IN_MEMORY = "-irmie-in-memory"  # ends the name of the temporary folder with the inputs that were given as objects
+TABLES = ("facts", "entities", "seeds")
+SOURCES = (*TABLES, "corpus")
+_PATHS = (*SOURCES, "workdir", "spacy_model")
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,15 @@ class Settings:
     processes: int = 0
     dask_scheduler: str = ""
     hidden_share: float = 0.0
+    parameters: str = ""
 
     def __post_init__(self) -> None:
+        for name in _PATHS:
+            value = getattr(self, name)
+            if not isinstance(value, str | os.PathLike):
+                remedy = "Give a path. `irmie.expand` also takes DataFrames and lists."
+                raise IrmieError(f"a {type(value).__name__} cannot be used here", remedy, f"--{name.replace('_', '-')}")
+            object.__setattr__(self, name, os.fspath(value))
         systems = SEED_SYSTEMS if self.seeds else SYSTEMS
         if self.system not in systems:
             raise IrmieError(f"there is no system {self.system!r}", f"Choose from {', '.join(systems)}.", "--system")
@@ -52,11 +65,12 @@ class Settings:
             raise IrmieError("the relation has no name", "Say what the seeds are examples of.", "--relation")
         assignments(self.columns, "--columns", "head=company,text=body")
         assignments(self.signatures, "--signatures", "supplies=ORG:ORG,made_in=THING:PLACE")
+        assignments(self.parameters, "--parameters", "extractor.penalty=5,scorer.consistent=false")
 
     @classmethod
     def with_defaults(cls, **values: Any) -> Settings:
         """With no input at all, the bundled example, in a workdir of its own."""
-        if not {"corpus", "facts", "entities", "seeds"} & values.keys():
+        if not set(SOURCES) & values.keys():
             inputs = {"corpus": "corpus.jsonl", "facts": "facts.tsv", "entities": "entities.tsv"}
             values = {
                 "workdir": "irmie-example",
@@ -70,8 +84,14 @@ class Settings:
         return self.corpus == str(EXAMPLE / "corpus.jsonl") and self.facts == str(EXAMPLE / "facts.tsv")
 
     @property
-    def column_names(self) -> dict[str, str]:
-        return dict(assignments(self.columns))
+    def workdir_path(self) -> Path:
+        return Path(self.workdir).expanduser().resolve()
+
+    def public(self) -> dict[str, Any]:
+        """The settings as they may be shown or stored: with no password, and no temporary file."""
+        values = asdict(self)
+        texts = {name: value for name, value in values.items() if isinstance(value, str)}
+        return values | {name: "(in memory)" if IN_MEMORY in text else redact(text) for name, text in texts.items()}
 
 
 def check_share(value: object, flag: str) -> None:
@@ -79,8 +99,10 @@ def check_share(value: object, flag: str) -> None:
         raise IrmieError(f"{value!r} is not a number from 0 to 1", "Give one such as 0.7.", flag)
 
 
-def assignments(text: str, flag: str = "", example: str = "") -> list[tuple[str, str]]:
+def assignments(text: object, flag: str = "", example: str = "") -> list[tuple[str, str]]:
     """Read `a=b,c=d`."""
+    if not isinstance(text, str):
+        raise IrmieError(f"a {type(text).__name__} cannot be used here", f"Give text like {example}.", flag)
     parts = [part.partition("=") for part in text.split(",") if part.strip()]
     if not all(name.strip() and value.strip() for name, _, value in parts):
         raise IrmieError(f"cannot read {text!r}", f"Write it like {example}.", flag)

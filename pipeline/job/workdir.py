@@ -4,57 +4,47 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
+from kb.atomic import UNFINISHED, atomically, remove
 from kb.errors import IrmieError
 
-CACHE, MODELS, EVALUATION = "cache", "models", "evaluation"
-_LISTING = ".written"
+CACHE, MODELS = "cache", "models"
+_LISTING, _TOKEN_FILES = ".written", "tokens.txt"
 _OURS = re.compile(r"[a-z]+-[0-9a-f]{32}(\.parquet)?")
-_UNFINISHED = re.compile(r".*\.[0-9a-f]{32}\.unfinished")
-
-
-def lock(workdir: Path) -> BaseFileLock:
-    """Take the workdir for this run. The system frees it if the run is killed."""
-    for folder in (CACHE, MODELS):
-        (workdir / folder).mkdir(parents=True, exist_ok=True)
-    held = FileLock(workdir / CACHE / "irmie.lock", thread_local=False)
-    try:
-        held.acquire(timeout=0)
-    except Timeout:
-        raise IrmieError("another run is using this workdir", "Wait for it, or choose another.", workdir) from None
-    return held
 
 
 @contextmanager
-def _beside(target: Path) -> Iterator[Path]:
-    scratch = target.with_name(f"{target.name}.{uuid.uuid4().hex}.unfinished")
+def locked(workdir: Path) -> Iterator[None]:
+    """Hold the workdir. The system frees it if the run is killed."""
+    with explained(workdir):
+        for folder in (CACHE, MODELS):
+            (workdir / folder).mkdir(parents=True, exist_ok=True)
+        held = FileLock(workdir / CACHE / "irmie.lock", thread_local=False)
+        try:
+            held.acquire(timeout=0)
+        except Timeout:
+            raise IrmieError("another run is using this workdir", "Wait for it, or choose another.", workdir) from None
     try:
-        yield scratch
+        yield
     finally:
-        _remove_unfinished(scratch)
+        held.release()
 
 
 @contextmanager
-def atomically(target: Path) -> Iterator[Path]:
-    """A path to write to, which becomes `target` if the block ends well."""
-    with _beside(target) as scratch:
-        yield scratch
-        scratch.replace(target)
-
-
-@contextmanager
-def scratch_folder(workdir: Path) -> Iterator[Path]:
-    """In the workdir, because a cluster's workers see nothing else."""
-    with _beside(workdir / CACHE / "scratch") as scratch:
-        scratch.mkdir()
-        yield scratch
+def explained(place: object) -> Iterator[None]:
+    """Give the system's failures, a full disk above all, the form of the user's."""
+    try:
+        yield
+    except OSError as error:
+        remedy = "Check the path, its permissions and the free space, then run again: finished stages are kept."
+        raise IrmieError(error.strerror or str(error), remedy, error.filename or place) from error
+    except MemoryError as error:
+        raise IrmieError("the memory ran out", "Free some, or lower --processes, then run again.", place) from error
 
 
 @contextmanager
@@ -72,11 +62,20 @@ def is_finished(folder: Path) -> bool:
     return (folder / _LISTING).exists()
 
 
+def list_token_files(files: list[Path], folder: Path) -> None:
+    """Note in a stage's folder which of the token files beside it belong to its shards."""
+    (folder / _TOKEN_FILES).write_text("\n".join(file.name for file in files), encoding="utf-8")
+
+
+def token_files(folder: Path) -> list[Path]:
+    return [folder.with_name(name) for name in (folder / _TOKEN_FILES).read_text(encoding="utf-8").splitlines()]
+
+
 def prune(workdir: Path, keep: Collection[Path]) -> None:
     # Folders go first, so that a kill never leaves a finished stage whose token files are gone.
     for path in sorted([*(workdir / CACHE).iterdir(), *(workdir / MODELS).iterdir()], key=Path.is_file):
-        if _UNFINISHED.fullmatch(path.name):
-            _remove_unfinished(path)
+        if UNFINISHED.fullmatch(path.name):
+            remove(path)
         elif _OURS.fullmatch(path.name) and path not in keep:
             if path.is_file():
                 path.unlink()
@@ -85,10 +84,3 @@ def prune(workdir: Path, keep: Collection[Path]) -> None:
                     (path / name).unlink(missing_ok=True)
                 with suppress(OSError):
                     path.rmdir()
-
-
-def _remove_unfinished(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)

@@ -8,9 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
 from kb.errors import IrmieError
+from pipeline.console import progress
 
 Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -18,17 +17,8 @@ _ENVIRONMENT = _ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # see `rel
 _AHEAD = 8  # shards in flight for each worker: bounds the results that wait in memory
 _LONG_SERVICE = 30  # shards
 _CONNECT_SECONDS = 10
-_LOST_WORKERS = {
-    "BrokenProcessPool",
-    "KilledWorker",
-    "CancelledError",
-    "ClosedClientError",
-}  # by name: Dask is optional
-
-
-def progress(description: str, **options: Any) -> tqdm:
-    """A bar that shows only on a terminal, and only for work that lasts."""
-    return tqdm(desc=description, delay=1, leave=False, disable=None, **options)
+# Exceptions are known by name, since Dask is optional.
+_LOST_WORKERS = {"BrokenProcessPool", "KilledWorker", "CancelledError", "ClosedClientError"}
 
 
 def release_memory() -> None:

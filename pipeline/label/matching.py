@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipeline.link.keys import find
+from pipeline.data.arrays import find
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -57,13 +57,15 @@ class FactIndex(NamedTuple):
 
 
 class Sets(NamedTuple):
+    """Masks over candidates."""
+
     pos: np.ndarray
     neg: np.ndarray
     raw: np.ndarray
 
 
 def label(candidates: pd.DataFrame, facts: FactIndex, relation: int, signature: np.ndarray) -> Sets:
-    """Masks over candidates, which have `pair` (its key), `head`, `head_type` and `tail_type`."""
+    """Candidates have `pair` (its key), `head`, `head_type` and `tail_type`."""
     typed = signature[candidates["head_type"].to_numpy(), candidates["tail_type"].to_numpy()]
     pos, neg = np.zeros((2, len(typed)), bool)
     head = candidates["head"].to_numpy()

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from kb.errors import IrmieError
-from pipeline.job.settings import assignments
 
 _MIN_SHARE = 0.05
 
 
-def infer_signatures(matches: pd.DataFrame, relations: list[str], types: tuple[str, ...], overrides: str) -> np.ndarray:
-    """`allowed[relation, head type, tail type]`, from distinct rows of `relation`, `pair` and the two types."""
+def infer_signatures(
+    matches: pd.DataFrame, relations: list[str], types: tuple[str, ...], overrides: Sequence[tuple[str, str]]
+) -> np.ndarray:
+    """`allowed[relation, head type, tail type]`, from distinct rows of `relation`, `pair` and the two types.
+
+    An override is a relation and its types, as in ("supplies", "ORG:ORG").
+    """
     counts = np.zeros((len(relations), len(types), len(types)))
     np.add.at(counts, tuple(matches[["relation", "head_type", "tail_type"]].to_numpy().T), 1)
     share = counts / np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1)
@@ -20,7 +26,7 @@ def infer_signatures(matches: pd.DataFrame, relations: list[str], types: tuple[s
     allowed = commonest | ((share >= _MIN_SHARE) & (counts > 1))
 
     lowered, chosen = [name.lower() for name in types], np.zeros_like(allowed)
-    for relation, value in assignments(overrides):
+    for relation, value in overrides:
         head, _, tail = (part.strip() for part in value.lower().partition(":"))
         if relation not in relations:
             raise IrmieError(f"the KB has no relation {relation!r}", f"It has {', '.join(relations)}.", "--signatures")

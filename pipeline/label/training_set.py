@@ -13,6 +13,7 @@ import pandas as pd
 from kb.graph import Structure
 
 MIN_MATCHED = 5  # pairs; a relation with fewer is reported as unsupported
+_TABLES = ("candidates", "new_entities", "counts")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class TrainingSet:
         start = np.flatnonzero(np.diff(self.bag, prepend=-1))
         return self.candidates.iloc[start].assign(start=start).reset_index(drop=True)
 
+    @property
+    def linked(self) -> np.ndarray:
+        """Whether the KB has both entities of each candidate."""
+        return both_in_kb(self.candidates)
+
     def save(self, folder: Path) -> None:
         for name in _TABLES:
             getattr(self, name).to_parquet(folder / f"{name}.parquet", index=False)
@@ -61,4 +67,5 @@ class TrainingSet:
         )
 
 
-_TABLES = ("candidates", "new_entities", "counts")
+def both_in_kb(pairs: pd.DataFrame) -> np.ndarray:
+    return (pairs["head"].to_numpy() >= 0) & (pairs["tail"].to_numpy() >= 0)

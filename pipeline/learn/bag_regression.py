@@ -1,4 +1,4 @@
-"""Logistic regression on sentences, learned from whether the KB has their bags' facts (after Ritter et al. 2013).
+"""The default ranker and extractor (steps 2, 5 and 6 of Xu et al., Figure 2), after Ritter et al. (2013).
 
 Sentence i states the fact with probability p_i = σ(w · x_i). A fact may also be true with no sentence stating it,
 with probability b = σ(β · prior). The KB has a true fact only with probability c, its coverage. So
@@ -6,147 +6,133 @@ with probability b = σ(β · prior). The KB has a true fact only with probabili
     P(the KB has the bag's fact) = c · (1 − (1 − b) · Π (1 − p_i))
 
 and a pair that the KB lacks counts as false only as far as the KB would be expected to know it.
-
-Four models are trained in one pass, since they share every memory access: one without each of three folds, and one
-on all the data.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
+from joblib import cpu_count
 
-from pipeline.features.matrix import Rows
+from pipeline.console import progress
+from pipeline.features.featuriser import is_name_feature
+from pipeline.features.matrix import FeatureMatrix
+from pipeline.label.training_set import MIN_MATCHED, TrainingSet
+from pipeline.learn.adagrad import fit_bags
+from pipeline.learn.bag_labels import BagLabeller, Coverage
+from pipeline.learn.estimator import learned
+from pipeline.learn.linear import LinearEstimator
+from pipeline.learn.supervision import Supervision
 
-FOLDS = 3
-_MODELS = FOLDS + 1
-_FEW = 100  # positive bags; with fewer the penalty shrinks, or nothing at all would be learned
-_EPOCHS, _MIN_STEPS, _MAX_EPOCHS = 8, 60_000, 50
-_RATE, _PRIOR_RATE = 0.1, 0.15
-_FIRST_BIAS, _FIRST_PRIOR = -3.0, -4.0
-
-
-class Bags(NamedTuple):
-    bounds: np.ndarray  # bag i is the rows from bounds[i] up to bounds[i + 1]
-    known: np.ndarray
-    coverage: np.ndarray
-    prior: np.ndarray  # one row a bag
-    weight: np.ndarray
-    fold: np.ndarray
+_THREADS = 4  # each holds one relation's features
 
 
-class Fit(NamedTuple):
-    weights: np.ndarray  # the bias, then one for each feature column from 1
-    held_out: np.ndarray  # each bag's highest logit, from the model that did not see it
-    unstated: np.ndarray  # each bag's b, likewise
+class HeldOut(NamedTuple):
+    """One relation's training bags, as models that did not see them judge them. Calibration learns from these."""
+
+    logits: np.ndarray
+    unstated: np.ndarray  # b
+    known: np.ndarray  # whether the user gave or accepted the fact
+    reviewed: np.ndarray
+    covered: np.ndarray  # whether the bag is in POS or NEG, with both entities in the KB
+    labelled: np.ndarray  # whether the KB says anything of it: c > 0
 
 
-def fit_bags(rows: Rows, bags: Bags, size: int, penalty: float) -> Fit:
-    """By AdaGrad over shuffled bags.
+class _Relation(NamedTuple):
+    hashes: np.ndarray
+    weights: np.ndarray
+    bias: float
+    held_out: HeldOut | None
 
-    The L2 penalty falls on a feature bag by bag: one that recurs within a few bags is held back more than one that
-    is spread over many, since it tells of their entities and not of the relation.
+
+@dataclass(eq=False)
+class BagRegression(LinearEstimator):
+    """A logistic regression on sentences for each relation, learned from whether the KB has their bags' facts.
+
+    features: the feature sets.
+    covered: c for a head that has other facts of the relation.
+    uncovered: c for any other pair of KB entities.
+    new_entity: multiplies c where the KB lacks an entity.
+    min_negatives: with fewer negatives than this for each positive, heads outside the KB are learned from too.
+    reviewed_weight: how many facts of the KB a review decision weighs.
+    use_priors: whether b grows with the tail's popularity and with the pair's other relations.
+    penalty: of the L2 norm.
+    few_facts: with fewer positive bags the penalty shrinks, or nothing at all would be learned.
+    dense_from, dense_at: the shares of POS among POS and NEG at which `density_` leaves 0, and reaches 1.
+    dense_penalty: multiplies the penalty at a density of 1.
+    name_credit: multiplies the positive weights of the names' own words. A famous name is in many facts, which makes
+        a further one likelier, but does not show that the sentence states it.
+    significance: a relation is learned only if its held-out facts score above other pairs at this level.
+    epochs, min_steps, max_epochs: few bags get more epochs than the first, for enough steps, up to the last.
+    rate, prior_rate: AdaGrad's, for w and for β.
     """
-    penalty *= min(1, float(np.sqrt(bags.known.sum() / _FEW)))
-    decay = penalty / np.maximum(_count_bags(*rows, bags.bounds, size), 1)
-    state = np.zeros((size, 2, _MODELS), np.float32)  # weights, and sums of squared gradients
-    priors = np.zeros((bags.prior.shape[1], 2, _MODELS), np.float32)
-    state[:, 1] = priors[:, 1] = 0.1
-    state[0, 0], priors[0, 0] = _FIRST_BIAS, _FIRST_PRIOR
-    random, count = np.random.default_rng(0), len(bags.known)
-    epochs = max(_EPOCHS, min(_MIN_STEPS // count, _MAX_EPOCHS))
-    for epoch in range(epochs):
-        pace = min(1.0, 2 - 2 * epoch / epochs)
-        _epoch(*rows, *bags, random.permutation(count), state, priors, decay, pace)
 
-    best = np.maximum.reduceat(_logits(*rows, state), bags.bounds[:-1])
-    unstated = 1 / (1 + np.exp(-bags.prior @ priors[:, 0]))
-    unseen = np.arange(count), bags.fold
-    return Fit(state[:, 0, FOLDS].copy(), best[unseen], unstated[unseen])
+    features: str = "fine"
+    covered: float = 0.6
+    uncovered: float = 0.12
+    new_entity: float = 0.33
+    min_negatives: float = 3.0
+    reviewed_weight: float = 3.0
+    use_priors: bool = True
+    penalty: float = 3.0
+    few_facts: int = 100
+    dense_from: float = 0.12
+    dense_at: float = 0.25
+    dense_penalty: float = 10.0
+    name_credit: float = 0.5
+    significance: float = 0.01
+    epochs: int = 8
+    min_steps: int = 60_000
+    max_epochs: int = 50
+    rate: float = 0.1
+    prior_rate: float = 0.15
+
+    # From 0 to 1: how far merely sharing a sentence with a known head makes a pair a fact. In a dense corpus many
+    # POS sentences do not state their fact, and NEG is unlike the rest of the text.
+    density_: np.ndarray = learned()
+
+    def fit(self, data: Supervision) -> Self:
+        """Also sets `held_out_`, with an item for each relation. That is not stored with the model."""
+        self.density_ = self._density(data.training)
+        coverage = Coverage(self.covered, self.uncovered, self.new_entity, self.min_negatives)
+        labeller = BagLabeller(data, coverage, self.reviewed_weight, self.use_priors)
+        features, count = data.features(self.features), len(data.training.relations)
+        with ThreadPoolExecutor(min(cpu_count(), _THREADS)) as pool:
+            fitted = pool.map(lambda relation: self._fit_relation(relation, labeller, features), range(count))
+            relations = list(progress("Training", iterable=fitted, total=count, unit="relation"))
+        self._set_weights([one.hashes for one in relations], [one.weights for one in relations])
+        self.biases_ = np.array([one.bias for one in relations], np.float32)
+        self.held_out_ = [one.held_out for one in relations]
+        self.supported_ = np.array([one is not None for one in self.held_out_])
+        return self
+
+    def _density(self, training: TrainingSet) -> np.ndarray:
+        pos, neg = training.counts["pos"].sum(), training.counts["neg"].sum()
+        return np.array(np.interp(pos / max(pos + neg, 1), (self.dense_from, self.dense_at), (0, 1)))
+
+    def _fit_relation(self, relation: int, labeller: BagLabeller, features: FeatureMatrix) -> _Relation:
+        unsupported = _Relation(features.hashes[:0], np.zeros(0, np.float32), 0.0, None)
+        labels = labeller.label(relation)
+        if labels.matched < MIN_MATCHED:
+            return unsupported
+        bags, features = labels.bags, features[labels.rows].common(min_count=2)
+        penalty = self.penalty * self.dense_penalty ** float(self.density_)
+        penalty *= min(1, float(np.sqrt(bags.known.sum() / self.few_facts)))
+        epochs = max(self.epochs, min(self.min_steps // len(bags.known), self.max_epochs))
+        fit = fit_bags(features.counts, bags, penalty, epochs, self.rate, self.prior_rate)
+        others = ~labels.known & ~labels.fed_back
+        if not scores_higher(fit.held_out[labels.known], fit.held_out[others], self.significance):
+            return unsupported
+        fit.weights[is_name_feature(features.hashes) & (fit.weights > 0)] *= self.name_credit
+        held_out = HeldOut(fit.held_out, fit.unstated, labels.known, labels.reviewed, labels.covered, labels.labelled)
+        return _Relation(features.hashes, fit.weights, fit.bias, held_out)
 
 
-@njit(cache=True, nogil=True)
-def _count_bags(bounds: np.ndarray, columns: np.ndarray, bags: np.ndarray, size: int) -> np.ndarray:
-    counts, latest = np.zeros(size, np.float32), np.full(size, -1, np.int32)
-    for bag in range(len(bags) - 1):
-        for column in columns[bounds[bags[bag]] : bounds[bags[bag + 1]]]:
-            counts[column] += latest[column] != bag
-            latest[column] = bag
-    return counts
+def scores_higher(facts: np.ndarray, others: np.ndarray, significance: float) -> bool:
+    """By Wilcoxon's rank-sum test."""
+    from scipy.stats import ranksums  # slow to import, and of no use to a worker that only extracts
 
-
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
-def _logit(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray, row: int, out: np.ndarray) -> None:
-    for model in range(_MODELS):
-        out[row, model] = state[0, 0, model]
-    for column in columns[bounds[row] : bounds[row + 1]]:
-        if column:
-            for model in range(_MODELS):
-                out[row, model] += state[column, 0, model]
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _logits(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray) -> np.ndarray:
-    out = np.empty((len(bounds) - 1, _MODELS), np.float32)
-    for row in range(len(out)):
-        _logit(bounds, columns, state, row, out)
-    return out
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _step(
-    state: np.ndarray, column: int, gradient: np.ndarray, value: np.float32, decay: np.float32, rate: np.float32
-) -> None:
-    for model in range(_MODELS):
-        slope = gradient[model] * value
-        state[column, 1, model] += slope * slope
-        root = np.sqrt(state[column, 1, model])
-        state[column, 0, model] = (state[column, 0, model] * root - rate * slope) / (root + rate * decay)
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _epoch(
-    bounds: np.ndarray,
-    columns: np.ndarray,
-    bags: np.ndarray,
-    known: np.ndarray,
-    coverage: np.ndarray,
-    prior: np.ndarray,
-    weight: np.ndarray,
-    fold: np.ndarray,
-    order: np.ndarray,
-    state: np.ndarray,
-    priors: np.ndarray,
-    decay: np.ndarray,
-    pace: float,
-) -> None:
-    p = np.empty((len(bounds), _MODELS), np.float32)
-    slope, gradient = np.empty(_MODELS, np.float32), np.empty(_MODELS, np.float32)
-    one, zero, rate = np.float32(1), np.float32(0), np.float32(_RATE * pace)
-    for bag in order:
-        for row in range(bags[bag], bags[bag + 1]):
-            _logit(bounds, columns, state, row, p)
-        for model in range(_MODELS):
-            logit = 0.0
-            for column in range(len(priors)):
-                logit += prior[bag, column] * priors[column, 0, model]
-            unstated = 1 / (1 + np.exp(-logit))
-            false = 1 - unstated
-            for row in range(bags[bag], bags[bag + 1]):
-                p[row, model] = one / (one + np.exp(-max(p[row, model], np.float32(-30))))
-                false *= 1 - p[row, model]
-            chance = coverage[bag] * (1 - false)
-            error = -1 / (chance + 1e-9) if known[bag] else 1 / (1 - chance + 1e-9)
-            slope[model] = coverage[bag] * false * error * weight[bag] * (model != fold[bag])
-            gradient[model] = slope[model] * unstated
-        for column in range(len(priors)):
-            _step(priors, column, gradient, prior[bag, column], zero, np.float32(_PRIOR_RATE * pace))
-        for row in range(bags[bag], bags[bag + 1]):
-            for model in range(_MODELS):
-                gradient[model] = slope[model] * p[row, model]
-            _step(state, 0, gradient, one, zero, rate)
-            for column in columns[bounds[row] : bounds[row + 1]]:
-                if column:
-                    _step(state, column, gradient, one, decay[column], rate)
+    return bool(len(facts) and len(others) and ranksums(facts, others, alternative="greater").pvalue < significance)

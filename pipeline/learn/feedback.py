@@ -1,48 +1,52 @@
-"""Pseudo-relevance feedback (Xu et al., section 2.3): the best-ranked pairs of RAW join the KB."""
+"""Pseudo-relevance feedback (steps 3 and 4 of Xu et al., Figure 2): the best-ranked pairs of RAW join the KB."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from kb.graph import is_hidden
-from pipeline.label.matching import FactIndex, label
+from pipeline.label.matching import label
 from pipeline.label.training_set import TrainingSet
-from pipeline.learn.systems import Evidence, System
-
-THRESHOLDS = (1.0, 0.9, 0.7, 0.5, 0.3)  # the cautious first, so that they win a tie
-_HELD_OUT = 0.25
+from pipeline.learn.estimator import Storable
+from pipeline.learn.supervision import Supervision
 
 
-def select(training: TrainingSet, ranking: pd.DataFrame, threshold: float, limits: np.ndarray) -> pd.DataFrame:
-    """`head`, `relation`, `tail` and `score` for the bags that score more than the threshold."""
-    chosen = ranking[(ranking["score"] > threshold) & training.bags["identified"].to_numpy()[ranking["bag"]]]
-    chosen = chosen.sort_values("score", ascending=False, kind="stable")
-    chosen = chosen[chosen.groupby("relation").cumcount() < limits[chosen["relation"]]]
-    entities = training.bags[["head", "tail"]].iloc[chosen["bag"]].reset_index(drop=True)
-    return entities.assign(relation=chosen["relation"].to_numpy(), score=chosen["score"].to_numpy())
+@dataclass(eq=False)
+class Feedback(Storable):
+    """Which pairs join the KB.
 
+    threshold: p. A pair joins if the mean of its sentences' probabilities is higher.
+    cautious: unlike the paper, pass over denials, mirrors of given facts and entities that the KB lacks (those were
+        never taken for false, so there is nothing to mend), and add no more to a relation than it has matched facts.
+    """
 
-def tune_threshold(system: System, evidence: Evidence) -> float:
-    """The threshold whose extractor best ranks facts that were held out from it and from the ranker."""
-    from sklearn.metrics import average_precision_score  # slow to import, and needed nowhere else in a default run
+    threshold: float = 0.5
+    cautious: bool = False
 
-    training = evidence.training
-    held = is_hidden(evidence.given["head"].to_numpy(), evidence.given["tail"].to_numpy(), _HELD_OUT)
-    rest = replace(evidence, given=evidence.given[~held])
-    known, wanted = rest.index(), FactIndex.of(evidence.given[held], len(training.relations))
-    bags, signatures = training.bags, list(enumerate(training.signatures))
-    judged = np.column_stack([label(bags, known, r, signature).raw for r, signature in signatures])
-    judged &= (bags[["head", "tail"]] >= 0).all(axis=1).to_numpy()[:, None]
-    truth = np.column_stack([label(bags, wanted, r, signature).pos for r, signature in signatures])[judged]
-    if not truth.any():
-        return system.threshold or 1.0
-    ranking, rows = system.rank(rest), evidence.rows(system.features)
+    def rank(self, data: Supervision, probabilities: Callable[[np.ndarray], np.ndarray]) -> pd.DataFrame:
+        """`relation`, `bag` and `score` for the bags of RAW, from the ranker's probabilities for candidates."""
+        training, facts = data.training, data.index(data.known, mirrored=self.cautious)
+        rows = np.flatnonzero(training.linked) if self.cautious else np.arange(len(training.bag))
+        scores = probabilities(rows)
+        if self.cautious:
+            scores[data.denied[rows]] = 0
+        ranked = []
+        for relation, signature in enumerate(training.signatures):
+            raw = label(training.candidates, facts, relation, signature).raw[rows]
+            means = pd.Series(scores[raw, relation]).groupby(training.bag[rows[raw]]).mean()
+            ranked.append(pd.DataFrame({"relation": relation, "bag": means.index, "score": means.to_numpy()}))
+        return pd.concat(ranked, ignore_index=True)
 
-    def merit(threshold: float) -> float:
-        extractor = system.train(rest, select(training, ranking, threshold, system.limits(training)))
-        return average_precision_score(truth, np.maximum.reduceat(extractor.probabilities(rows), bags["start"])[judged])
-
-    return max(THRESHOLDS, key=merit)
+    def select(self, training: TrainingSet, ranking: pd.DataFrame) -> pd.DataFrame:
+        """`head`, `relation`, `tail` and `score` for the new facts, best first."""
+        identified = training.bags["identified"].to_numpy()[ranking["bag"]]
+        chosen = ranking[identified & (ranking["score"] > self.threshold)]
+        chosen = chosen.sort_values("score", ascending=False, kind="stable")
+        if self.cautious:
+            matched = training.counts["matched"].to_numpy()
+            chosen = chosen[chosen.groupby("relation").cumcount() < matched[chosen["relation"]]]
+        entities = training.bags[["head", "tail"]].iloc[chosen["bag"]].reset_index(drop=True)
+        return entities.assign(relation=chosen["relation"].to_numpy(), score=chosen["score"].to_numpy())

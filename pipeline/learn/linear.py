@@ -1,89 +1,60 @@
-"""An extractor whose logit for each relation is a sum of feature weights."""
+"""Estimators whose value for each relation is a sum of feature weights."""
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+from scipy.special import expit
 
-from pipeline.extract.model import Extractor
-from pipeline.features.matrix import Featuriser, Rows
-from pipeline.features.vocabulary import Vocabulary
-from pipeline.label.candidates import Shard
+from pipeline.data.candidates import Candidates
+from pipeline.features.featuriser import Reasons, featurise, heaviest_features
+from pipeline.features.matrix import FeatureMatrix
+from pipeline.learn.estimator import Estimator, learned
+from pipeline.learn.supervision import Supervision
 
 _REASONS = 3
 
 
-@dataclass
-class LinearExtractor(Extractor):
-    signatures: np.ndarray
-    feature_sets: np.ndarray
-    # The weights, as a sparse matrix with a row for each column of the vocabulary.
-    hashes: np.ndarray
-    bounds: np.ndarray
-    labels: np.ndarray
-    weights: np.ndarray
+@dataclass(eq=False)
+class LinearEstimator(Estimator[Supervision]):
+    hashes_: np.ndarray = learned()  # of the features that have a weight, sorted
+    # The weights, as the three arrays of a sparse matrix with a row for each hash and a column for each relation.
+    weights_: np.ndarray = learned()
+    relations_: np.ndarray = learned()
+    bounds_: np.ndarray = learned()
+    biases_: np.ndarray = learned()
+    supported_: np.ndarray = learned()  # whether there was enough evidence to learn each relation
 
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.hashes)
+    def decision_function(self, features: FeatureMatrix) -> np.ndarray:
+        return features.dot(self.hashes_, self._matrix()) + self.biases_
 
-    def sums(self, rows: Rows, labels: int) -> np.ndarray:
-        return _sums(*self.vocabulary.encode(rows), self.bounds, self.labels, self.weights, labels)
+    def probabilities(self, features: FeatureMatrix) -> np.ndarray:
+        """`predict_proba` for candidates whose features are at hand."""
+        return expit(self.decision_function(features)) * self.supported_
 
-    @abstractmethod
-    def probabilities(self, rows: Rows) -> np.ndarray:
-        """For each row of hashed features and each relation."""
+    def predict_proba(self, candidates: Candidates) -> np.ndarray:
+        return self.probabilities(featurise(candidates, self.features))
 
-    def explain(self, shard: Shard, pairs: np.ndarray, relations: np.ndarray) -> list[list[tuple[str, float]]]:
-        featuriser, sets = Featuriser.of(shard), int(self.feature_sets)
-        rows = self.vocabulary.encode(featuriser.rows(pairs, sets))
-        return featuriser.strongest(
-            pairs, sets, _weights_of(*rows, self.bounds, self.labels, self.weights, relations), _REASONS
-        )
+    def explain(self, candidates: Candidates, relations: np.ndarray) -> list[Reasons]:
+        if not len(candidates):
+            return []
+        features = featurise(candidates, self.features)
+        relation_of_entry = np.repeat(relations, np.diff(features.counts.indptr))
+        weights = features.weights(self.hashes_, self._matrix())[features.counts.indices, relation_of_entry]
+        return heaviest_features(candidates, self.features, weights, _REASONS)
 
+    def _matrix(self) -> sparse.csr_array:
+        return sparse.csr_array((self.weights_, self.relations_, self.bounds_), (len(self.hashes_), len(self.biases_)))
 
-def pack(hashes: Sequence[np.ndarray], weights: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-    """The weight fields of a `LinearExtractor`, from each label's features and their weights."""
-    labels = np.repeat(np.arange(len(hashes)), [len(part) for part in hashes])
-    values = np.concatenate(weights).astype(np.float32)
-    distinct, row = np.unique(np.concatenate(hashes)[values != 0], return_inverse=True)
-    shape = len(distinct) + 1, len(hashes)
-    matrix = sparse.csr_array((values[values != 0], (row + 1, labels[values != 0])), shape=shape)
-    columns = matrix.indices.astype(np.uint16)
-    return {"hashes": distinct, "bounds": matrix.indptr.astype(np.uint32), "labels": columns, "weights": matrix.data}
-
-
-@njit(cache=True, nogil=True)
-def _sums(
-    rows: np.ndarray, columns: np.ndarray, bounds: np.ndarray, labels: np.ndarray, weights: np.ndarray, width: int
-) -> np.ndarray:
-    sums = np.zeros((len(rows) - 1, width), np.float32)
-    for row in range(len(sums)):
-        for column in columns[rows[row] : rows[row + 1]]:
-            for cell in range(bounds[column], bounds[column + 1]):
-                sums[row, labels[cell]] += weights[cell]
-    return sums
-
-
-@njit(cache=True)
-def _weights_of(
-    rows: np.ndarray,
-    columns: np.ndarray,
-    bounds: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    label: np.ndarray,
-) -> np.ndarray:
-    """The weight of each feature of each row for that row's label."""
-    found = np.zeros(len(columns), np.float32)
-    for row in range(len(label)):
-        for position in range(rows[row], rows[row + 1]):
-            for cell in range(bounds[columns[position]], bounds[columns[position] + 1]):
-                found[position] += weights[cell] * (labels[cell] == label[row])
-    return found
+    def _set_weights(self, hashes: Sequence[np.ndarray], weights: Sequence[np.ndarray]) -> None:
+        """From each relation's features and their weights."""
+        relation = np.repeat(np.arange(len(hashes), dtype=np.int32), [len(part) for part in hashes])
+        values = np.concatenate(weights)
+        used = values != 0
+        self.hashes_, row = np.unique(np.concatenate(hashes)[used], return_inverse=True)
+        cells = values[used], (row.astype(np.int32), relation[used])
+        matrix = sparse.csr_array(cells, shape=(len(self.hashes_), len(hashes)))
+        self.weights_, self.relations_, self.bounds_ = matrix.data, matrix.indices, matrix.indptr

@@ -1,48 +1,57 @@
-"""MultiR (Hoffmann et al. 2011) as its authors released it: an averaged perceptron over at-least-one bags."""
+"""MultiR (Hoffmann et al. 2011): the paper's extractor (steps 5 and 6 of Xu et al., Figure 2)."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numba import njit
+import pandas as pd
+from scipy import sparse
 
-from pipeline.features.matrix import Featuriser, Rows
-from pipeline.features.vocabulary import Vocabulary
-from pipeline.label.candidates import Shard
+from pipeline.compiled import compiled
+from pipeline.features.matrix import FeatureMatrix, unsigned_arrays
 from pipeline.label.matching import FactIndex, label
 from pipeline.label.training_set import TrainingSet
 from pipeline.learn.intrinsics import LANES, prefetch, sum_rows
-from pipeline.learn.linear import LinearExtractor, pack
-
-EPOCHS = 50
-_SOFTNESS = 4  # the lead that scores 0.75
+from pipeline.learn.linear import LinearEstimator
+from pipeline.learn.supervision import Supervision
 
 
-@dataclass
-class MultiR(LinearExtractor):
-    """Weights are relative to NA. A score grows with a relation's lead, and only the best label passes 0.5."""
+@dataclass(eq=False)
+class MultiR(LinearEstimator):
+    """An averaged perceptron over at-least-one bags, as its authors released it.
 
-    def probabilities(self, rows: Rows) -> np.ndarray:
-        sums = np.pad(self.sums(rows, len(self.thresholds)), ((0, 0), (0, 1)))
+    Weights are relative to NA. A score grows with a relation's lead, and only the best label passes 0.5.
+
+    features: the feature sets.
+    epochs: passes over the bags.
+    softness: the lead that scores 0.75.
+    """
+
+    features: str = "mintz"
+    epochs: int = 50
+    softness: float = 4.0
+
+    def fit(self, data: Supervision) -> Self:
+        training, features = data.training, data.features(self.features).common()
+        labels = bag_labels(training, data.index(pd.concat([data.known, data.feedback])))
+        bag_bounds = np.append(training.bags["start"], len(training.bag))
+        weights = perceptron(features.counts, bag_bounds, labels, self.epochs)
+        lead = weights[:, 1:] - weights[:, :1]
+        used = lead.any(axis=1)
+        self._set_weights([features.hashes[used]] * lead.shape[1], list(lead[used].T))
+        self.biases_ = np.zeros(len(training.relations), np.float32)
+        self.supported_ = training.signatures.max(axis=(1, 2))
+        return self
+
+    def probabilities(self, features: FeatureMatrix) -> np.ndarray:
+        sums = np.pad(self.decision_function(features), ((0, 0), (0, 1)))  # the last column is NA
         second, best = np.partition(sums, -2, axis=1)[:, -2:].T
         rival = np.where(sums == best[:, None], second[:, None], best[:, None])
         lead = (sums - rival)[:, :-1]
-        return (1 + lead / (np.abs(lead) + _SOFTNESS)) / 2 * self.signatures.any(axis=(1, 2))
-
-    def score(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-        pairs = shard.candidates(self.signatures.max(axis=0))
-        return pairs, self.probabilities(Featuriser.of(shard).rows(pairs, int(self.feature_sets)))
-
-
-def train_multir(training: TrainingSet, rows: Rows, facts: FactIndex, feature_sets: int) -> MultiR:
-    vocabulary, starts = Vocabulary.of(rows), training.bags["start"].to_numpy()
-    weights = perceptron(vocabulary.encode(rows), np.append(starts, len(training.bag)), bag_labels(training, facts))
-    lead = (weights[:, 1:] - weights[:, :1])[1:]
-    used = lead.any(axis=1)
-    packed = pack([vocabulary.hashes[used]] * lead.shape[1], list(lead[used].T))
-    thresholds = np.full(len(training.relations), np.nextafter(np.float32(0.5), np.float32(1)))
-    return MultiR(thresholds, training.signatures, np.array(feature_sets), **packed)
+        return (1 + lead / (np.abs(lead) + self.softness)) / 2 * self.supported_
 
 
 def bag_labels(training: TrainingSet, facts: FactIndex) -> np.ndarray:
@@ -53,15 +62,16 @@ def bag_labels(training: TrainingSet, facts: FactIndex) -> np.ndarray:
 
 
 def perceptron(
-    rows: Rows, bag_bounds: np.ndarray, labels: np.ndarray, epochs: int = EPOCHS, seed: int = 0
+    features: sparse.csr_array, bag_bounds: np.ndarray, labels: np.ndarray, epochs: int, seed: int = 0
 ) -> np.ndarray:
     """Averaged weights, with a row for each feature column, and a column for NA and then for each relation."""
-    size, count = int(rows.values.max(initial=0)) + 1, labels.shape[1] + 1
+    size, count = features.shape[1], labels.shape[1] + 1
+    rows = unsigned_arrays(features)
     bags, relations = np.nonzero(labels)
     label_bounds = np.searchsorted(bags, np.arange(len(labels) + 1))
     # Most features are never updated. They share slot 0, so the weights in use stay few enough for the cache.
     slots = np.zeros(size, np.uint32)
-    shape = size + 1, -(-count // LANES) * LANES
+    shape = size + 1, math.ceil(count / LANES) * LANES
     weights, lagged = np.zeros(shape, np.float32), np.zeros(shape, np.float64)
     random, used = np.random.default_rng(seed), 1
     for epoch in range(epochs):
@@ -73,7 +83,7 @@ def perceptron(
     return averaged.astype(np.float32)[slots]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _epoch(
     bounds: np.ndarray,
     columns: np.ndarray,
@@ -130,7 +140,7 @@ def _epoch(
     return used
 
 
-@njit(cache=True)
+@compiled()
 def assign(scores: np.ndarray, relations: np.ndarray, labels: np.ndarray) -> None:
     """Label a bag's mentions to agree with its relations: each takes its best free mention, and the other mentions
     take their best among those relations and NA. With too few mentions, the best-scoring pairings go first."""

@@ -1,51 +1,63 @@
-"""The passage ranker (Xu et al., section 2.2): for each relation, a linear SVM of POS against NEG that scores RAW."""
+"""The passage ranker (step 2 of Xu et al., Figure 2, and section 2.2)."""
 
 from __future__ import annotations
 
 import warnings
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import KFold
-from sklearn.svm import LinearSVC
 
-from pipeline.features.matrix import Rows
-from pipeline.features.vocabulary import Vocabulary
-from pipeline.job.workers import progress
-from pipeline.label.matching import FactIndex, label
-from pipeline.label.training_set import TrainingSet
-
-_FOLDS = 3
-_C = 0.01
+from pipeline.console import progress
+from pipeline.features.matrix import FeatureMatrix
+from pipeline.label.matching import label
+from pipeline.learn.linear import LinearEstimator
+from pipeline.learn.supervision import Supervision
 
 
-def rank_passages(training: TrainingSet, rows: Rows, facts: FactIndex) -> pd.DataFrame:
-    """`relation`, `bag` and `score`, the mean of its sentences' probabilities, for each bag of RAW."""
-    ranked = [pd.DataFrame({"relation": [], "bag": [], "score": []}).astype({"relation": int, "bag": int})]
-    for relation, signature in enumerate(progress("Ranking", iterable=training.signatures, unit="relation")):
-        pos, neg, raw = label(training.candidates, facts, relation, signature)
-        labelled = np.flatnonzero(pos | neg)
-        if min(len(np.unique(training.bag[mask])) for mask in (pos, neg)) < _FOLDS:
-            continue
-        # Platt's sigmoid is fitted on scores held out in random folds of sentences, as LibSVM does it.
-        folds = list(KFold(_FOLDS, shuffle=True, random_state=0).split(labelled))
-        if any(len(set(pos[labelled[train]])) < 2 for train, _ in folds):
-            continue
-        examples = rows.take(labelled)
-        vocabulary = Vocabulary.of(examples)
-        ranker = CalibratedClassifierCV(LinearSVC(C=_C, dual=True, tol=0.1, random_state=0), cv=folds, ensemble=False)
+@dataclass(eq=False)
+class PassageRanker(LinearEstimator):
+    """For each relation, a linear SVM of POS against NEG, with Platt's probabilities.
+
+    features: the feature sets.
+    c: the SVM's cost of an error.
+    folds: Platt's sigmoid is fitted on scores held out in this many random folds of sentences, as LibSVM does it.
+    """
+
+    features: str = "passage"
+    c: float = 0.01
+    folds: int = 3
+
+    def fit(self, data: Supervision) -> Self:
+        training, facts, features = data.training, data.index(data.known), data.features(self.features)
+        count = len(training.relations)
+        hashes, weights = [features.hashes[:0]] * count, [np.zeros(0)] * count
+        self.biases_, self.supported_ = np.zeros(count), np.zeros(count, bool)
+        for relation, signature in enumerate(progress("Ranking", iterable=training.signatures, unit="relation")):
+            pos, neg, _ = label(training.candidates, facts, relation, signature)
+            if min(len(np.unique(training.bag[mask])) for mask in (pos, neg)) < self.folds:
+                continue
+            examples = features[np.flatnonzero(pos | neg)].common()
+            if fitted := self._fit_svm(examples, pos[pos | neg]):
+                hashes[relation], self.supported_[relation] = examples.hashes, True
+                weights[relation], self.biases_[relation] = fitted
+        self._set_weights(hashes, weights)
+        return self
+
+    def _fit_svm(self, examples: FeatureMatrix, positive: np.ndarray) -> tuple[np.ndarray, float] | None:
+        """The weights and the bias of the logit, or None if a fold would lack a class."""
+        # scikit-learn is slow to import, and a default run needs none of it.
+        from sklearn.calibration import CalibratedClassifierCV
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.model_selection import KFold
+        from sklearn.svm import LinearSVC
+
+        folds = list(KFold(self.folds, shuffle=True, random_state=0).split(positive))
+        if any(len(set(positive[train])) < 2 for train, _ in folds):
+            return None
+        svm = LinearSVC(C=self.c, dual=True, tol=0.1, random_state=0)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            ranker.fit(_matrix(examples, vocabulary), pos[labelled])
-        scores = ranker.predict_proba(_matrix(rows.take(np.flatnonzero(raw)), vocabulary))[:, 1]
-        means = pd.Series(scores).groupby(training.bag[raw]).mean()
-        ranked.append(pd.DataFrame({"relation": relation, "bag": means.index, "score": means.to_numpy()}))
-    return pd.concat(ranked, ignore_index=True)
-
-
-def _matrix(rows: Rows, vocabulary: Vocabulary) -> sparse.csr_array:
-    bounds, columns = vocabulary.encode(rows)
-    arrays = np.ones(len(columns), np.float32), columns.view(np.int32), bounds.astype(np.int32)
-    return sparse.csr_array(arrays, shape=(len(bounds) - 1, len(vocabulary)))
+            ranker = CalibratedClassifierCV(svm, cv=folds, ensemble=False).fit(examples.as_floats(), positive)
+        (fitted,) = ranker.calibrated_classifiers_
+        svm, (platt,) = fitted.estimator, fitted.calibrators
+        return -platt.a_ * svm.coef_[0], -platt.a_ * svm.intercept_[0] - platt.b_

@@ -9,25 +9,29 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from pipeline.data.mentions import NAMED, NOMINAL, POSSESSIVE_PRONOUN
 from pipeline.link.lexicon import GROUP, NAME, ORG, PERSON, PLACE, THING
-from pipeline.link.mentions import NAMED, NOMINAL, POSSESSIVE_PRONOUN
-from pipeline.link.names import HONORIFICS
+from pipeline.link.words import HONORIFICS
 
 _NAME_SUFFIXES = {"jr.", "sr.", "jr", "sr", "ii", "iii", "iv"}
 
 
 @dataclass(slots=True, eq=False)
 class Referent:
+    """Who or what some mentions of one document refer to."""
+
     type: int
     entity: int = -1  # row in the KB
     key: int = 0  # of the name, for an entity that the KB lacks
     name: str = ""
     gender: str = ""
-    is_suspect: bool = False
+    may_be_broken: bool = False
 
 
 @dataclass(slots=True, eq=False)
 class Mention:
+    """One mention, while its document is being read."""
+
     text: str
     words: list[str]
     key: int
@@ -46,13 +50,13 @@ class Mention:
     in_brackets: bool = False  # alone in brackets, straight after another mention
     gender: str = ""
     is_title: bool = False  # a fuller form of the document's title
-    is_suspect: bool = False  # see `doubts.suspect`
+    may_be_broken: bool = False
     renames: bool = False  # it stands where a text gives its subject's other names
-    referent: Referent | None = None
+    referent: Referent | None = field(default=None, init=False)
 
 
 @dataclass
-class Reader:
+class Resolver:
     """The state of reading one document."""
 
     title: Mention | None
@@ -112,17 +116,18 @@ class Reader:
         earlier = self.by_word.get(words[0]) if short and mention.type <= NAME else None
         if mention.type == PERSON and not short and not mention.options:
             earlier = self.by_word.get(f"{words[0]} {words[-1]}")
-        if earlier and (
-            not mention.options or (mention.type != GROUP and (mention.ner != PLACE or mention.is_subject))
-        ):
+        # After "Jack London", "London wrote" is he, but "in London" is the KB's city.
+        means_kb_entity = mention.type == GROUP or (mention.ner == PLACE and not mention.is_subject)
+        if earlier and not (mention.options and means_kb_entity):
             return earlier
         personal = mention.type == PERSON or len(words) < len(mention.words)
         entity = -1 if short and personal and mention.is_alias else self._choose(mention)
         referent = self.linked.get(entity) if entity >= 0 else None
         if not referent:
-            name = "" if short and personal and self.need_surnames and entity < 0 else mention.text
+            half_a_name = short and personal and self.need_surnames and entity < 0
+            name = "" if half_a_name else mention.text
             referent = self.linked[entity] = Referent(PERSON if personal else mention.type, entity, mention.key, name)
-            referent.is_suspect = mention.is_suspect
+            referent.may_be_broken = mention.may_be_broken
         self._remember(mention, referent)
         return referent
 
@@ -138,11 +143,13 @@ class Reader:
         if len(words) < 2:
             return
         if referent.type == PERSON:
-            short = [words[0], words[words.index("of", 1) - 1 if "of" in words[1:] else -1]]
-            short.append(" ".join(short))
+            surname = words[words.index("of", 1) - 1] if "of" in words[1:] else words[-1]  # "Ann Lee of Leeds"
+            short = [words[0], surname, f"{words[0]} {surname}"]
         elif referent.type in (ORG, THING, NAME):
             initials = "".join(word[0] for word in mention.text.split() if word[0].isupper()).lower()
-            short = [initials] * (len(initials) > 2) + words[:1] * (referent is self.subject)
+            short = [initials] if len(initials) > 2 else []
+            if referent is self.subject:
+                short.append(words[0])
         else:
             return
         for word in short:
@@ -166,6 +173,7 @@ class Reader:
         earlier, last = people(before), people([self.last_subject] if self.last_subject else [])
         subject = self.subject if self.subject and self.subject.gender == pronoun.gender else None
         is_object = pronoun.form != POSSESSIVE_PRONOUN and not pronoun.is_subject
+        # In order: the other half of "Ann and her brother"; an earlier pronoun or the document's subject; a subject.
         choices = [referent for m, referent in earlier if m.root == pronoun.partner]
         choices += [referent for m, referent in earlier if m.form != NAMED or referent is subject]
         choices += [referent for m, referent in reversed(earlier) if m.is_subject and not is_object]
@@ -174,9 +182,10 @@ class Reader:
         if choices:
             referent = choices[0]
         elif subject and last and last[0][1] is not subject and pronoun.is_subject:
-            referent = Referent(PERSON)
+            referent = Referent(PERSON)  # the document's subject and the last sentence's are equally likely
         else:
-            referent = subject or next((r for _, r in (*last, *earlier[: not is_object])), None) or Referent(PERSON)
+            others = last if is_object else last + earlier
+            referent = subject or (others[0][1] if others else Referent(PERSON))
         referent.gender = pronoun.gender
         return referent
 

@@ -1,97 +1,67 @@
-"""Find the KB's names in the tokens."""
+"""Find the KB's names in the tokens, and keep those that can be trusted to be mentions."""
 
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
-from pipeline.link.lexicon import (
-    CAPITAL,
-    DATE,
-    FILTER_SHIFT,
-    NAME,
-    NUMBER,
-    ORG,
-    PERSON,
-    PLACE,
-    UPPER,
-    Lexicon,
-)
-from pipeline.link.names import (
-    ADJECTIVE,
-    COMMA,
-    MAX_NAME_TOKENS,
-    OF,
-    OPENING,
-    PARTICLE,
-    POSSESSIVE,
-    PROPER,
-    STOP,
-    Spans,
-    Words,
-)
+from pipeline.data.arrays import ranges
+from pipeline.data.tokens import Tokens
+from pipeline.link.lexicon import CAPITAL, DATE, NAME, NUMBER, ORG, PERSON, PLACE, UPPER, Lexicon
+from pipeline.link.names import MAX_NAME_TOKENS, Names
+from pipeline.link.spellings import Matches, count_in, longest_from_left
+from pipeline.link.words import ADJECTIVE, COMMA, NO_ENTITY, OF, OPENING, PARTICLE, POSSESSIVE, PROPER, STOP, Words
 
 
-def match_dictionary(words: Words, names: Spans, lexicon: Lexicon, any_case: bool = False) -> Spans:
-    """The longest matches, from left to right, that can be trusted. `any_case` trusts lower-case ones too."""
-    inside = np.full(len(words.key) + 1, -1, np.int16)
-    lengths = names.end - names.first - 1
-    inner = np.repeat(names.first + 1 - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-    if (words.label >= 0).any():  # without NER, runs of proper nouns are too rough to overrule the KB
-        inside[inner] = np.repeat(names.value, lengths)
-    entries = lexicon.keys, lexicon.entity, lexicon.entity_type, lexicon.case, lexicon.filter
-    return Spans(*np.ascontiguousarray(_match(*words, inside, *entries, any_case).T))
+def match_dictionary(tokens: Tokens, words: Words, names: Names, lexicon: Lexicon, any_case: bool = False) -> Matches:
+    """The longest trusted matches, from left to right. `any_case` trusts those in lower case too."""
+    matches = lexicon.index.match(words.key, words.power, tokens.sentence, MAX_NAME_TOKENS)
+    kind = lexicon.entity_type[lexicon.entity[matches.row]]
+    # Dates, numbers and the KB's own types, such as chemicals, are not written like proper names.
+    must_be_proper = (kind <= NAME) & (kind != DATE) & (kind != NUMBER)
+    if any_case:
+        must_be_proper &= _count(words, matches, CAPITAL) > 0
+    is_proper = _looks_proper(words, matches) & ~_is_part_of_name(words, names, matches, kind)
+    trusted = _has_right_case(words, matches, lexicon) & (is_proper | ~must_be_proper)
+    matches, kind = matches.take(trusted), kind[trusted]
+
+    # A place ends at its comma: in "Lyon, France", France is a mention too.
+    commas = np.append(np.flatnonzero(words.has(COMMA)), len(tokens))
+    next_comma = commas[np.searchsorted(commas, matches.first)]
+    matches = matches._replace(end=np.where(kind == PLACE, np.minimum(next_comma, matches.end), matches.end))
+    return matches.take(longest_from_left(matches.first, matches.end))
 
 
-@njit(cache=True)
-def _match(
-    key: np.ndarray,
-    power: np.ndarray,
-    flags: np.ndarray,
-    label: np.ndarray,
-    inside: np.ndarray,
-    keys: np.ndarray,
-    entity: np.ndarray,
-    entity_type: np.ndarray,
-    case: np.ndarray,
-    present: np.ndarray,
-    any_case: bool,
-) -> np.ndarray:
-    count, found = 0, np.empty((len(key), 3), np.int32)
-    first = 0
-    while first < len(key):
-        resume, running, some, every = first + 1, np.uint64(0), 0, -1
-        comma, best = 0, -1
-        for last in range(first, min(first + MAX_NAME_TOKENS, len(key))):
-            if key[first] == 0 or (last > first and flags[last] & OPENING):
-                break
-            if key[last] == 0:
-                comma = comma or (last if flags[last] & COMMA else 0)
-                continue
-            running = running * power[last] + key[last]
-            some, every = some | flags[last], every & flags[last]
-            if not present[running >> np.uint64(FILTER_SHIFT)]:
-                continue
-            row = np.searchsorted(keys, running)
-            if row == len(keys) or keys[row] != running:
-                continue
-            kind = entity_type[entity[row]]
-            if some & case[row] != case[row] or (every & STOP and not (every & UPPER and label[first] >= 0)):
-                continue
-            if kind <= NAME and kind not in (DATE, NUMBER) and not (any_case and not some & CAPITAL):
-                plain = label[first] < 0 and not some & (PROPER | ADJECTIVE)
-                if not flags[first] & CAPITAL or (flags[first] & OPENING and last == first and plain):
-                    continue
-                if not flags[last] & CAPITAL and flags[first] & (STOP | OPENING) and label[last] < 0:
-                    continue
-                # Part of a longer name is no mention, but a title may come before a person's full name.
-                titled = kind == PERSON and last > first and not flags[first - 1] & (PARTICLE | OF)
-                listed = inside[last + 1] >= 0 and flags[last + 1] & (COMMA | POSSESSIVE) and kind != ORG
-                if (inside[first] >= 0 and not titled) or (inside[last + 1] >= 0 and not listed):
-                    continue
-            best, resume = row, comma if comma and kind == PLACE else last + 1
-        if best >= 0:
-            found[count] = first, resume, best
-            count += 1
-        first = resume
-    return found[:count]
+def _count(words: Words, matches: Matches, flags: int) -> np.ndarray:
+    """How many of each match's words have any of these flags."""
+    return count_in(words.has(flags) & (words.key != 0), matches.first, matches.end)
+
+
+def _has_right_case(words: Words, matches: Matches, lexicon: Lexicon) -> np.ndarray:
+    """A very short spelling needs its capitals. Stop words alone are a name only as "US" is: NER's, in capitals."""
+    length, needed = count_in(words.key != 0, matches.first, matches.end), lexicon.case[matches.row]
+    capitals, uppers = _count(words, matches, CAPITAL), _count(words, matches, UPPER)
+    as_spelled = np.select([needed == UPPER, needed == CAPITAL], [uppers > 0, capitals > 0], True)
+    only_stop_words = _count(words, matches, STOP) == length
+    is_acronym = (uppers == length) & (words.label[matches.first] != NO_ENTITY)
+    return as_spelled & (is_acronym | ~only_stop_words)
+
+
+def _looks_proper(words: Words, matches: Matches) -> np.ndarray:
+    first, last = matches.first, matches.end - 1
+    capital, unlabelled = words.has(CAPITAL), words.label == NO_ENTITY
+    # "Reading is fun": only the start of the sentence gives the word its capital.
+    ordinary_word = (first == last) & (words.has(OPENING) & unlabelled & ~words.has(PROPER | ADJECTIVE))[first]
+    # "The band played", though the KB has The Band.
+    ordinary_phrase = words.has(STOP | OPENING)[first] & ~capital[last] & unlabelled[last]
+    return capital[first] & ~ordinary_word & ~ordinary_phrase
+
+
+def _is_part_of_name(words: Words, names: Names, matches: Matches, kind: np.ndarray) -> np.ndarray:
+    """Whether a name runs on before or after the match, as "York" is no mention in "York University"."""
+    continues_name = np.zeros(len(words.key) + 1, bool)
+    if (words.label != NO_ENTITY).any():  # without NER, runs of proper nouns are too rough to overrule the KB
+        continues_name[ranges(names.first + 1, names.end - names.first - 1)] = True
+    first, end = matches.first, matches.end
+    after_title = (kind == PERSON) & (end - first > 1) & ~words.has(PARTICLE | OF)[first - 1]  # "Mayor Ann Lee"
+    ends_clearly = (kind != ORG) & np.append(words.has(COMMA | POSSESSIVE), False)[end]  # "Ann Lee's Bakery"
+    return (continues_name[first] & ~after_title) | (continues_name[end] & ~ends_clearly)

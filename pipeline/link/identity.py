@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from kb.letters import letters_of
+from pipeline.data.mentions import Mentions
 from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import id_keys
-from pipeline.link.mentions import Mentions
 
 NEW = "new:"
 
@@ -41,7 +41,10 @@ def entities_of(ids: pd.Series, kb_ids: pd.Series) -> np.ndarray:
 def look_up(entities: np.ndarray, kb_entities: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """`id` and `name` for each integer; missing for one that nothing names."""
     new = new.drop_duplicates("entity")
-    table = pd.concat([kb_entities[["id", "name"]], new[["id", "name"]]], ignore_index=True)
-    outside = pd.Index(new["entity"]).get_indexer(entities)
-    rows = np.select([entities >= 0, outside >= 0], [entities, len(kb_entities) + outside], -1)
-    return table.reindex(rows).reset_index(drop=True)
+    in_kb, kb_row, new_row = entities >= 0, np.maximum(entities, -1), pd.Index(new["entity"]).get_indexer(entities)
+
+    def column(name: str) -> pd.Series:
+        known = pd.Series(kb_entities[name].array.take(kb_row, allow_fill=True))
+        return known.where(in_kb, new[name].array.take(new_row, allow_fill=True))
+
+    return pd.DataFrame({"id": column("id"), "name": column("name")})

@@ -11,14 +11,15 @@ import pandas as pd
 
 from kb.knowledge import KnowledgeBase
 from pipeline.link.keys import name_keys
+from pipeline.link.spellings import SpellingIndex
 
 # The types that NER gives. A KB's own types, such as chemicals, follow them in `Lexicon.types`.
 NER_TYPES = ["PERSON", "ORG", "PLACE", "GROUP", "THING", "DATE", "NUMBER", "NAME"]
 PERSON, ORG, PLACE, GROUP, THING, DATE, NUMBER, NAME = range(len(NER_TYPES))
+MAIN_TYPES = 3  # PERSON, ORG and PLACE: those that a name's words and context can tell apart
 CAPITAL, UPPER = 1, 2
-LEXICON = "lexicon.npz"
-FILTER_SHIFT = 41
-_DOMINANCE = 5
+_DOMINANCE = 5  # a shared spelling goes to the entity that has over this many times the facts of the next
+_NAME, _SHORTENED, _ALIAS = 0, 1, 2  # ranks of a spelling. A shortened alias has the sum
 
 
 @dataclass(frozen=True)
@@ -32,18 +33,22 @@ class Lexicon:
     # One row an entity.
     entity_type: np.ndarray
     id_keys: np.ndarray
+    # The name of each type.
     types: np.ndarray
-    clue_keys: np.ndarray
-    clue_odds: np.ndarray
+    # One row a feature of `type_features`, sorted.
+    feature_keys: np.ndarray
+    feature_odds: np.ndarray
+    # Of the corpus.
     common_words: np.ndarray  # sorted keys of the words that the corpus mostly writes in lower case
     people_have_surnames: np.ndarray
 
     @cached_property
-    def filter(self) -> np.ndarray:
-        """Rules out most keys without a search."""
-        present = np.zeros(2 ** (64 - FILTER_SHIFT), np.bool_)
-        present[self.keys >> np.uint64(FILTER_SHIFT)] = True
-        return present
+    def index(self) -> SpellingIndex:
+        return SpellingIndex(self.keys)
+
+    @property
+    def type_names(self) -> tuple[str, ...]:
+        return tuple(self.types.tolist())
 
     @cached_property
     def id_order(self) -> np.ndarray:
@@ -64,36 +69,42 @@ def id_keys(ids: pd.Series | list[str]) -> np.ndarray:
 
 
 def untyped_lexicon(kb: KnowledgeBase) -> Lexicon:
-    """The spellings alone. `typing.infer_types` fills in the rest."""
-    names = pd.DataFrame({"entity": np.arange(len(kb.entities)), "text": kb.entities["name"], "rank": 0})
-    aliases = pd.DataFrame({"entity": kb.aliases["entity"], "text": kb.aliases["alias"].astype("str"), "rank": 2})
-    spellings = pd.concat([names, aliases], ignore_index=True)
-    bare = spellings["text"].str.replace(r"^[Tt]he[ _]|[ _]\([^()]*\)$", "", regex=True)
-    changed = bare != spellings["text"]
-    spellings = pd.concat([spellings, spellings[changed].assign(text=bare[changed], rank=lambda s: s["rank"] + 1)])
-
+    """The spellings alone. `infer_types` fills in the rest."""
+    spellings = _list_spellings(kb)
     degree = np.bincount(kb.facts[["head", "tail"]].to_numpy().ravel(), minlength=len(kb.entities))
     spellings["key"] = name_keys(spellings["text"])[0]
     spellings["degree"] = degree[spellings["entity"]]
     text, length = spellings["text"].str, spellings["text"].str.len()
-    spellings["case"] = np.select([text.isupper() & (length <= 5), text.istitle() & (length <= 3)], [UPPER, CAPITAL])
-    spellings = spellings[(spellings["key"] != 0) & ((length > 1) | (spellings["rank"] == 0))]
+    is_acronym, is_short_word = text.isupper() & (length <= 5), text.istitle() & (length <= 3)
+    spellings["case"] = np.select([is_acronym, is_short_word], [UPPER, CAPITAL])
+    spellings = spellings[(spellings["key"] != 0) & ((length > 1) | (spellings["rank"] == _NAME))]
     spellings = spellings.iloc[np.lexsort((-spellings["degree"], spellings["rank"], spellings["key"]))]
     spellings = spellings.drop_duplicates(["key", "entity"])
 
     key, rank, degree = (spellings[column].to_numpy() for column in ("key", "rank", "degree"))
-    rivalled = (key[:-1] == key[1:]) & (rank[:-1] == rank[1:]) & (degree[:-1] <= _DOMINANCE * degree[1:])
+    shared_with_next = (key[:-1] == key[1:]) & (rank[:-1] == rank[1:])
+    rivalled = shared_with_next & (degree[:-1] <= _DOMINANCE * degree[1:])
     return Lexicon(
         keys=key,
         entity=spellings["entity"].to_numpy(np.int64),
-        is_alias=rank >= 2,
+        is_alias=rank >= _ALIAS,
         case=spellings["case"].to_numpy(np.int32),
         is_ambiguous=np.append(rivalled, False)[: len(key)],
         entity_type=np.full(len(kb.entities), NAME, np.int16),
         id_keys=id_keys(kb.entities["id"]),
         types=np.array(NER_TYPES),
-        clue_keys=np.zeros(0, np.uint64),
-        clue_odds=np.zeros((0, 3), np.float32),
+        feature_keys=np.zeros(0, np.uint64),
+        feature_odds=np.zeros((0, MAIN_TYPES), np.float32),
         common_words=np.zeros(0, np.uint64),
         people_have_surnames=np.array(False),
     )
+
+
+def _list_spellings(kb: KnowledgeBase) -> pd.DataFrame:
+    """`entity`, `text` and `rank`. "The Mill (film)" is also listed shortened, as "Mill"."""
+    names = pd.DataFrame({"entity": np.arange(len(kb.entities)), "text": kb.entities["name"], "rank": _NAME})
+    aliases = pd.DataFrame({"entity": kb.aliases["entity"], "text": kb.aliases["alias"].astype("str"), "rank": _ALIAS})
+    spellings = pd.concat([names, aliases], ignore_index=True)
+    bare = spellings["text"].str.replace(r"^[Tt]he[ _]|[ _]\([^()]*\)$", "", regex=True)
+    shortened = spellings.assign(text=bare, rank=spellings["rank"] + _SHORTENED)[bare != spellings["text"]]
+    return pd.concat([spellings, shortened])

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+from dataclasses import fields
+
 import numpy as np
 import pandas as pd
 
-from pipeline.annotate.tokens import Strings, Tokens
-from pipeline.link.coreference import Mention, Reader, Referent
+from pipeline.data.arrays import find
+from pipeline.data.columns import Strings
+from pipeline.data.documents import Document
+from pipeline.data.mentions import FITS, NAMED, Mentions
+from pipeline.data.tokens import SUBJECTS, Tokens
+from pipeline.link.coreference import Mention, Referent, Resolver
 from pipeline.link.identity import outside_kb
-from pipeline.link.keys import find, name_keys
+from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import GROUP, NAME, PERSON, Lexicon, id_keys
-from pipeline.link.mentions import FITS, NAMED, Mentions
-from pipeline.link.names import describe
-from pipeline.link.spans import PRONOUNS, SUBJECTS, find_spans
+from pipeline.link.spans import PRONOUNS, find_spans
 from pipeline.link.titles import bare_title
-from pipeline.text.documents import Document
+from pipeline.link.words import describe_words
 
-_SUSPECT = 0.7
+_WHOLE_ANYWAY = 0.7  # the chance that a name is whole though it looks broken
 
 
 def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mentions:
-    spans = find_spans(documents, tokens, describe(tokens, lexicon), lexicon)
+    spans = find_spans(documents, tokens, describe_words(tokens, lexicon), lexicon)
     mentions = _describe(spans, documents, tokens, lexicon)
     bounds = np.searchsorted(tokens.document[spans["first"]], np.arange(len(documents) + 1)).tolist()
     for row, given in spans.loc[spans["marked"], "entity"].items():
@@ -29,8 +33,8 @@ def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mention
         mention.referent = Referent(mention.type, given if given >= 0 else spelled, mention.key, mention.text)
     subjects = zip(_titles(documents, lexicon), _categories(documents, tokens), strict=True)
     for row, (title, category) in enumerate(subjects):
-        reader = Reader(None if documents[row].marks else title, category, bool(lexicon.people_have_surnames))
-        reader.read(mentions[bounds[row] : bounds[row + 1]])
+        resolver = Resolver(None if documents[row].marks else title, category, bool(lexicon.people_have_surnames))
+        resolver.read(mentions[bounds[row] : bounds[row + 1]])
     kept = np.array([mention.referent is not None for mention in mentions], bool)
     return _columns(spans[kept], [m.referent for m in mentions if m.referent], documents, tokens)
 
@@ -57,23 +61,21 @@ def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, le
     words = [text.lower().replace(",", "").split() or [text] for text in texts]
 
     head = tokens.head
+    # In "the mayor, Ann Lee, spoke", Ann Lee has the role of "mayor".
     noun = np.where(tokens.dep.isin({"appos"})[root] & (head[root] < first), head[root], root)
     is_subject = tokens.dep.isin(SUBJECTS)[noun]
     is_main = is_subject & (head[head[noun]] == head[noun])
     partner = np.where(tokens.dep.isin({"conj"})[head[root]], head[head[root]], -1)
     closed = np.append(tokens.word.isin({")", "-RRB-"}), False)[end]
     in_brackets = closed & tokens.word.isin({"(", "-LRB-"})[first - 1] & (np.roll(end, 1) == first - 1)
-    columns = (
-        *(spans[column].tolist() for column in ("key", "ner", "type", "form")),
-        *_options(spans["row"].to_numpy(), lexicon),
-        *(
-            column.tolist()
-            for column in (tokens.sentence[first], root, head[root], is_subject, is_main, partner, in_brackets)
-        ),
-        [PRONOUNS.get(word[0], "") for word in words],
-        *(column.tolist() for column in (spans["is_title"], spans["is_suspect"], _renames(spans, tokens))),
-    )
-    return list(map(Mention, texts, words, *columns))
+    options, is_alias, is_ambiguous = _options(spans["row"].to_numpy(), lexicon)
+    arrays = {name: spans[name] for name in ("key", "ner", "type", "form", "is_title", "may_be_broken")}
+    arrays |= {"sentence": tokens.sentence[first], "root": root, "governor": head[root], "partner": partner}
+    arrays |= {"is_subject": is_subject, "is_main": is_main, "in_brackets": in_brackets}
+    columns = {name: array.tolist() for name, array in arrays.items()}
+    columns |= {"text": texts, "words": words, "options": options, "is_alias": is_alias, "is_ambiguous": is_ambiguous}
+    columns |= {"gender": [PRONOUNS.get(word[0], "") for word in words], "renames": _renames(spans, tokens).tolist()}
+    return list(map(Mention, *(columns[field.name] for field in fields(Mention) if field.init)))
 
 
 def _renames(spans: pd.DataFrame, tokens: Tokens) -> np.ndarray:
@@ -84,7 +86,8 @@ def _renames(spans: pd.DataFrame, tokens: Tokens) -> np.ndarray:
     opened = np.isin(start, first[spans["form"] == NAMED])
     related = tokens.dep.isin({"pobj", "conj", "poss"})[root] & ~tokens.lower.isin({"as"})[tokens.head[root]]
     verb = verbs[np.searchsorted(verbs, start)]
-    return opened & (first > start) & (first < verb) & tokens.lower.isin({"is", "was"})[verb] & ~related
+    defines_subject = opened & tokens.lower.isin({"is", "was"})[verb]
+    return defines_subject & (first > start) & (first < verb) & ~related
 
 
 def _titles(documents: list[Document], lexicon: Lexicon) -> list[Mention | None]:
@@ -123,15 +126,16 @@ def _columns(spans: pd.DataFrame, referents: list[Referent], documents: list[Doc
     keys = np.array([referent.key for referent in referents], np.uint64)
     keys = np.select([given_ids != "", names != ""], [id_keys(given_ids), keys], anonymous)
     kinds = np.array([referent.type for referent in referents], np.int16)
-    keep_own = (spans["type"] == GROUP) & (kinds != PERSON)
-    types = np.where(keep_own, GROUP, np.where(kinds == GROUP, spans["type"], kinds)).astype(np.int16)
+    # A mention has its referent's type. But "French" stays a GROUP beside "France", and "France" a PLACE beside it.
+    keeps_own = ((spans["type"] == GROUP) & (kinds != PERSON)) | (kinds == GROUP)
+    types = np.where(keeps_own, spans["type"], kinds).astype(np.int16)
     # Only a name that stands alone leaves doubt about its type.
     doubtful = ((spans["form"] == NAMED) & (types == spans["type"]) & ~spans["is_title"]).to_numpy()
     return Mentions(
         **{column: spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")},
         type=types,
         **{name: np.where(doubtful, spans[name], types == kind).astype(np.float32) for kind, name in enumerate(FITS)},
-        whole=np.array([_SUSPECT if r.is_suspect and r.entity < 0 else 1 for r in referents], np.float32),
+        whole=np.array([_WHOLE_ANYWAY if r.may_be_broken and r.entity < 0 else 1 for r in referents], np.float32),
         form=spans["form"].to_numpy(np.int8),
         role=spans["role"].to_numpy(np.int8),
         entity=np.where(entity >= 0, entity, outside_kb(keys)),

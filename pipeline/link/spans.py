@@ -5,35 +5,33 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from pipeline.annotate.tokens import Tokens
-from pipeline.link.clues import roots
+from pipeline.data.arrays import find
+from pipeline.data.documents import Document
+from pipeline.data.mentions import CONTEXT, FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
+from pipeline.data.tokens import SUBJECTS, Tokens
+from pipeline.link.broken_names import may_be_broken
 from pipeline.link.dictionary import match_dictionary
-from pipeline.link.doubts import settle_types, suspect
-from pipeline.link.keys import find, name_keys, span_keys
+from pipeline.link.keys import name_keys, span_keys
 from pipeline.link.lexicon import DATE, NAME, NUMBER, Lexicon, id_keys
-from pipeline.link.mentions import CONTEXT, FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
-from pipeline.link.names import (
-    Spans,
-    Words,
-    find_names,
-    type_at,
-)
+from pipeline.link.mention_types import settle_types
+from pipeline.link.names import Names, find_names
+from pipeline.link.roots import span_roots
+from pipeline.link.spellings import Matches
 from pipeline.link.titles import opening_names
-from pipeline.text.documents import Document
+from pipeline.link.words import Words
 
 PRONOUNS = {
     **dict.fromkeys(("he", "him", "his"), "he"),
     **dict.fromkeys(("she", "her"), "she"),
     **dict.fromkeys(("it", "its"), "it"),
 }
-SUBJECTS = {"nsubj", "nsubjpass", "nsubj:pass", "sb"}
 
 
 def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon: Lexicon) -> pd.DataFrame:
     """Columns: first, end, root, start_char, end_char, key, ner, type, form, role, row (of the lexicon, or -1),
-    entity (-1 unless the corpus gives it), given_id, marked, is_title and is_suspect."""
+    entity (-1 unless the corpus gives it), given_id, marked, is_title and may_be_broken."""
     names = find_names(tokens, words)
-    found = _name_spans(names, match_dictionary(words, names, lexicon))
+    found = _name_spans(names, match_dictionary(tokens, words, names, lexicon))
     openings = opening_names(documents, tokens, words, names)
     found = pd.concat([_clear_of(openings, found).assign(is_title=False), openings])
     found = pd.concat([found, _clear_of(found, _anaphors(tokens))], ignore_index=True)
@@ -47,9 +45,9 @@ def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon:
         marks = _marked_spans(documents, tokens, words, names, lexicon)
         found = pd.concat([_clear_of(marks, found), marks], ignore_index=True)
     found = found.sort_values("first", kind="stable", ignore_index=True)
-    found["root"] = roots(tokens.head, found["first"].to_numpy(), found["end"].to_numpy())
+    found["root"] = span_roots(tokens.head, found["first"].to_numpy(), found["end"].to_numpy())
     found = settle_types(found, tokens, words, lexicon)
-    return found.assign(is_suspect=suspect(found, tokens, words))
+    return found.assign(may_be_broken=may_be_broken(found, tokens, words))
 
 
 def _clear_of(taken: pd.DataFrame, spans: pd.DataFrame) -> pd.DataFrame:
@@ -59,10 +57,10 @@ def _clear_of(taken: pd.DataFrame, spans: pd.DataFrame) -> pd.DataFrame:
     return spans[started == ended]
 
 
-def _name_spans(names: Spans, matches: Spans) -> pd.DataFrame:
-    unlinked = pd.DataFrame({"first": names.first, "end": names.end, "ner": names.value, "row": -1})
+def _name_spans(names: Names, matches: Matches) -> pd.DataFrame:
+    unlinked = pd.DataFrame({"first": names.first, "end": names.end, "ner": names.type, "row": -1})
     linked = pd.DataFrame(
-        {"first": matches.first, "end": matches.end, "ner": type_at(names, matches.first), "row": matches.value}
+        {"first": matches.first, "end": matches.end, "ner": names.type_at(matches.first), "row": matches.row}
     )
     return pd.concat([_clear_of(linked, unlinked[~unlinked["ner"].isin((DATE, NUMBER))]), linked]).assign(form=NAMED)
 
@@ -73,12 +71,12 @@ def _anaphors(tokens: Tokens) -> pd.DataFrame:
     pronoun = tokens.lower.isin(PRONOUNS) & (~tokens.lower.isin({"it"}) | subject)
     nominal = tokens.tag.isin({"NN"}) & (subject | possessive) & np.roll(tokens.lower.isin({"the"}), 1)
     first = np.flatnonzero(pronoun | nominal)
-    form = np.where(nominal[first], NOMINAL, np.where(possessive[first], POSSESSIVE_PRONOUN, PRONOUN))
+    form = np.select([nominal[first], possessive[first]], [NOMINAL, POSSESSIVE_PRONOUN], PRONOUN)
     return pd.DataFrame({"first": first, "end": first + 1, "ner": NAME, "row": -1, "form": form, "is_title": False})
 
 
 def _marked_spans(
-    documents: list[Document], tokens: Tokens, words: Words, names: Spans, lexicon: Lexicon
+    documents: list[Document], tokens: Tokens, words: Words, names: Names, lexicon: Lexicon
 ) -> pd.DataFrame:
     rows = [
         (row, mark.start, mark.end, mark.entity, document.text[mark.start : mark.end], document.single_pair * side)
@@ -86,6 +84,7 @@ def _marked_spans(
         for side, mark in enumerate(document.marks, ONLY_HEAD)
     ]
     marks = pd.DataFrame(rows, columns=["document", "start_char", "end_char", "given_id", "text", "role"])
+    # With the document in the high bits, offsets rise through the whole shard.
     base, token_base = marks["document"].to_numpy() << 32, tokens.document.astype(np.int64) << 32
     marks["first"] = np.searchsorted(token_base + tokens.end, base + marks["start_char"], side="right")
     marks["end"] = np.searchsorted(token_base + tokens.start, base + marks["end_char"])
@@ -95,5 +94,5 @@ def _marked_spans(
     by_id = find(lexicon.id_keys[lexicon.id_order], id_keys(marks["given_id"]))
     marks["entity"] = np.where(by_id >= 0, lexicon.id_order[by_id], -1)
     marks["row"] = find(lexicon.keys, marks["key"].to_numpy())
-    marks["ner"] = type_at(names, marks["end"].to_numpy() - 1)
+    marks["ner"] = names.type_at(marks["end"].to_numpy() - 1)
     return marks.drop(columns=["document", "text"]).assign(form=NAMED, marked=True, is_title=False)

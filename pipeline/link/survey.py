@@ -3,55 +3,67 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pipeline.annotate.tokens import Tokens
-from pipeline.link.clues import GOVERNOR, KINDS, LAST_WORD, find_clues
+from pipeline.data.arrays import find
+from pipeline.data.tokens import Tokens
 from pipeline.link.dictionary import match_dictionary
-from pipeline.link.keys import find, span_keys
-from pipeline.link.lexicon import CAPITAL, GROUP, NAME, NER_TYPES, PERSON, Lexicon
-from pipeline.link.names import OPENING, describe, find_names
+from pipeline.link.keys import span_keys
+from pipeline.link.lexicon import CAPITAL, GROUP, MAIN_TYPES, NAME, NER_TYPES, PERSON, Lexicon
+from pipeline.link.names import Names, find_names
+from pipeline.link.type_features import FIRST_WORD, GOVERNOR, LAST_WORD, span_features
+from pipeline.link.words import OPENING, Words, describe_words
 
-SURVEY_SHARDS = 40
-LOWER_CASE = len(NER_TYPES)
+SURVEY_SHARDS = 100  # some 20 million characters
+LOWER_CASE = len(NER_TYPES)  # the vote of a match that is written in lower case
+_LOWER_CASE_WEIGHT = 5  # a word is common if more than one in six of its uses is in lower case
 
 
 class Survey(NamedTuple):
     votes: np.ndarray  # (entity, NER type or LOWER_CASE) for each dictionary match
-    clues: np.ndarray
-    kinds: np.ndarray  # the type of the name that each clue came with
+    features: np.ndarray  # see `type_features`
+    feature_types: np.ndarray  # the type of the name that each feature came with
     words: np.ndarray
     lower_case_lead: np.ndarray  # positive for a word that is often written in lower case
+
+    @classmethod
+    def of(cls, tokens: Tokens, lexicon: Lexicon) -> Survey:
+        words = describe_words(tokens, lexicon)
+        names = find_names(tokens, words)
+        return cls(_votes(tokens, words, names, lexicon), *_typed_features(tokens, words, names), *_cases(words))
 
     @classmethod
     def join(cls, parts: Sequence[Survey]) -> Survey:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def survey_shard(tokens_path: Path, lexicon_path: Path) -> Survey:
-    tokens, lexicon = Tokens.load(tokens_path), Lexicon.load(lexicon_path)
-    words = describe(tokens, lexicon)
-    names = find_names(tokens, words)
-    matches = match_dictionary(words, names, lexicon, any_case=True)
+def _votes(tokens: Tokens, words: Words, names: Names, lexicon: Lexicon) -> np.ndarray:
+    matches = match_dictionary(tokens, words, names, lexicon, any_case=True)
     name = find(names.first, matches.first)
-    vote = np.append(names.value, NAME)[name]
-    flags = words.flags[matches.first]
-    vote[(flags & CAPITAL == 0) & (name < 0)] = LOWER_CASE
-    telling = ~((vote == GROUP) & lexicon.is_alias[matches.value]) & ~((vote == NAME) & (flags & OPENING > 0))
-    votes = np.column_stack([lexicon.entity[matches.value], vote])[telling]
+    vote = np.append(names.type, NAME)[name]
+    vote[~words.has(CAPITAL)[matches.first] & (name < 0)] = LOWER_CASE
+    demonym = (vote == GROUP) & lexicon.is_alias[matches.row]
+    capital_says_nothing = (vote == NAME) & words.has(OPENING)[matches.first]
+    return np.column_stack([lexicon.entity[matches.row], vote])[~demonym & ~capital_says_nothing]
 
-    first, end, kind = (column[names.value < KINDS] for column in names)
-    clues = find_clues(tokens, words.key, first, end)
+
+def _typed_features(tokens: Tokens, words: Words, names: Names) -> tuple[np.ndarray, np.ndarray]:
+    first, end, kind = (column[names.type < MAIN_TYPES] for column in names)
+    features = span_features(tokens, words.key, first, end)
+    # A name's own words count once, and only if it has several.
     repeated = pd.Series(span_keys(words.key, words.power, first, end)).duplicated().to_numpy()
-    clues[repeated | (end - first == 1), : LAST_WORD + 1] = 0
+    features[repeated | (end - first == 1), FIRST_WORD : LAST_WORD + 1] = 0
+    # What "he" and "she" do is what people do.
     pronouns = np.flatnonzero(tokens.lower.isin({"he", "she", "him", "his", "her"}))
-    personal = find_clues(tokens, words.key, pronouns, pronouns + 1)[:, GOVERNOR]
-    kinds = np.concatenate([np.repeat(kind, clues.shape[1]), np.full(len(personal), PERSON)])
+    personal = span_features(tokens, words.key, pronouns, pronouns + 1)[:, GOVERNOR]
+    types = np.concatenate([np.repeat(kind, features.shape[1]), np.full(len(personal), PERSON)])
+    return np.append(features.ravel(), personal), types
 
-    inner = (words.flags & OPENING == 0) & (words.key > 0)
-    lead = pd.Series(np.where(words.flags[inner] & CAPITAL, -1, 5)).groupby(words.key[inner]).sum()
-    return Survey(votes, np.append(clues.ravel(), personal), kinds, lead.index.to_numpy(), lead.to_numpy())
+
+def _cases(words: Words) -> tuple[np.ndarray, np.ndarray]:
+    inner = ~words.has(OPENING) & (words.key > 0)
+    lead = pd.Series(np.where(words.has(CAPITAL)[inner], -1, _LOWER_CASE_WEIGHT)).groupby(words.key[inner]).sum()
+    return lead.index.to_numpy(), lead.to_numpy()

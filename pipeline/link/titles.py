@@ -7,20 +7,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from pipeline.annotate.tokens import Tokens
+from pipeline.data.documents import Document
+from pipeline.data.mentions import NAMED
+from pipeline.data.tokens import Tokens
 from pipeline.link.lexicon import CAPITAL, PERSON, UPPER
-from pipeline.link.mentions import NAMED
-from pipeline.link.names import (
-    BREAK,
-    MARK,
-    OF,
-    PARTICLE,
-    POSSESSIVE,
-    Spans,
-    Words,
-    type_at,
-)
-from pipeline.text.documents import Document
+from pipeline.link.names import Names
+from pipeline.link.words import BREAK, MARK, OF, PARTICLE, POSSESSIVE, Words
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _LONGEST_OPENING = 14
@@ -30,9 +22,9 @@ def bare_title(document: Document) -> str:
     return _QUALIFIER.sub("", document.title).strip()
 
 
-def opening_names(documents: list[Document], tokens: Tokens, words: Words, names: Spans) -> pd.DataFrame:
+def opening_names(documents: list[Document], tokens: Tokens, words: Words, names: Names) -> pd.DataFrame:
     """The title in full, with middle names, nicknames and ranks, where a document opens with it."""
-    rows, kinds = [], type_at(names, np.arange(len(tokens)))
+    rows, kinds = [], names.type_at(np.arange(len(tokens)))
     bounds = np.searchsorted(tokens.document, np.arange(len(documents) + 1)).tolist()
     for document, first, limit in zip(documents, bounds, bounds[1:], strict=False):
         title = set(bare_title(document).lower().replace(",", "").split())
@@ -42,12 +34,13 @@ def opening_names(documents: list[Document], tokens: Tokens, words: Words, names
         end, shared = first, set()
         for token in range(first, min(first + _LONGEST_OPENING, limit)):
             word, flags = tokens.lower[token], words.flags[token]
+            fits_in_name = flags & (CAPITAL | MARK | PARTICLE | OF) or word[0].isdigit()
             if word in title:
                 end = token + 1
                 shared.add(word)
-            elif flags & (BREAK | POSSESSIVE) or not (flags & (CAPITAL | MARK | PARTICLE | OF) or word[0].isdigit()):
+            elif flags & (BREAK | POSSESSIVE) or not fits_in_name:
                 break
-        if end < limit and words.flags[end] & (CAPITAL | UPPER) == CAPITAL:
+        if end < limit and words.flags[end] & (CAPITAL | UPPER) == CAPITAL:  # the name goes on, so it is another
             continue
         if PERSON in kinds[first:end] and 2 * len(shared) >= len(title):
             rows.append((first, end, PERSON))

@@ -1,5 +1,1 @@
-"""report.html: one self-contained page about a run."""
-
-from pipeline.report.file import report_path, write_report
-
-__all__ = ["report_path", "write_report"]
+"""What the user is told of a finished run: the summary in the terminal, and report.html. Both read only kb.sqlite."""

@@ -6,12 +6,16 @@ import os
 from itertools import count
 from pathlib import Path
 
-import xxhash
+from sqlalchemy import Connection
 
+from kb.atomic import atomically
 from kb.errors import IrmieError
+from kb.overview import state_digest
+from kb.readers.fingerprint import fingerprint
 from kb.store import DATABASE, connect
-from pipeline.job.workdir import EVALUATION, atomically
+from pipeline.code_digest import code_digest, digest
 
+EVALUATION = "evaluation"  # the workdir's folder for what `Evaluate` writes
 _MARK = "<!doctype html><!-- irmie report "
 
 
@@ -28,20 +32,38 @@ def _first_line(path: Path) -> str:
         return file.readline(200)
 
 
-def write_report(workdir: Path) -> Path:
-    """Write the report, unless it already shows this run, these decisions and this evaluation. Returns its path."""
-    try:
-        path, evaluated = report_path(workdir), workdir / EVALUATION / "evaluation.json"
-        evaluation = evaluated.read_bytes() if evaluated.is_file() else b""
-        with connect(workdir / DATABASE) as connection:
-            shown = [connection.exec_driver_sql(f"SELECT * FROM {table}").all() for table in ("run", "verdicts")]
-            stamp = xxhash.xxh3_128_hexdigest(repr([row[:] for rows in shown for row in rows]).encode() + evaluation)
-            if _first_line(path) != (first := f"{_MARK}{stamp} -->\n"):
-                from pipeline.report.page import render
+def is_report_current(workdir: Path) -> bool:
+    """Whether the report shows this run, these decisions and this evaluation."""
+    with connect(workdir / DATABASE) as connection:
+        return _first_line(report_path(workdir)) == _stamp(connection, _read_evaluation(workdir))
 
+
+def write_report(workdir: Path) -> Path:
+    """Write the report unless it is current, and return its path."""
+    try:
+        path, evaluation = report_path(workdir), _read_evaluation(workdir)
+        with connect(workdir / DATABASE) as connection:
+            if _first_line(path) != (stamp := _stamp(connection, evaluation)):
                 with atomically(path) as scratch:
-                    scratch.write_text(first + render(connection, evaluation), encoding="utf-8", errors="replace")
+                    scratch.write_text(stamp + _render(connection, evaluation), encoding="utf-8", errors="replace")
     except OSError as error:
         remedy = "Check that the workdir is writable and that the disk has room."
         raise IrmieError(f"the report cannot be written: {error.strerror or error}", remedy, workdir) from error
     return path
+
+
+def _read_evaluation(workdir: Path) -> bytes:
+    path = workdir / EVALUATION / "evaluation.json"
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _stamp(connection: Connection, evaluation: bytes) -> str:
+    """The report's first line, with a digest of all that it shows and of the code that shows it."""
+    design = code_digest(_render.__code__), fingerprint(str(Path(__file__).with_name("templates")))
+    return f"{_MARK}{digest(state_digest(connection), evaluation, design)} -->\n"
+
+
+def _render(connection: Connection, evaluation: bytes) -> str:
+    from pipeline.report.page import render  # a run with nothing to do need not load Jinja
+
+    return render(connection, evaluation)

@@ -18,6 +18,7 @@ from kb.errors import IrmieError
 from kb.found import count_verdicts
 from kb.review import Decision, decide, import_decisions, undo, write_decisions
 from kb.store import connect
+from kb.undecided import count_unfound_decisions
 from pipeline.report.markup import environment
 from pipeline.review.guard import guard
 from pipeline.review.pages import Pages
@@ -101,11 +102,6 @@ def _read_decision(body: object) -> Decision:
 
 def describe_import(database: Path, decisions: Sequence[Decision]) -> str:
     with connect(database) as connection:
-        unknown = connection.exec_driver_sql(
-            """SELECT count(*) FROM (SELECT 1 FROM verdicts v
-                LEFT JOIN found_facts f USING (head_id, relation, tail_id)
-                LEFT JOIN given_facts g USING (head_id, relation, tail_id)
-            GROUP BY decided_head, decided_relation, decided_tail HAVING count(f.id) + count(g.head_id) = 0)"""
-        ).scalar()
+        unknown = count_unfound_decisions(connection)
     note = f" Decisions on facts that the last run does not have, kept all the same: {unknown:,}." if unknown else ""
     return f"Decisions imported: {len(decisions):,}.{note}"

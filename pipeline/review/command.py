@@ -14,7 +14,7 @@ from pathlib import Path
 from kb.errors import IrmieError
 from kb.store import DATABASE
 from pipeline.job.settings import Settings
-from pipeline.report import write_report
+from pipeline.report.file import write_report
 
 PORT = 8765
 

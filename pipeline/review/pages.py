@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 from flask import abort, request
 from sqlalchemy import Connection
 
+from kb.browse import FILTERS, describe_entities, given_neighbours, search
 from kb.found import load_facts
 from kb.names import NameIndex
-from pipeline.review.browse import FILTERS, describe_entities, given_neighbours, search
+from kb.overview import list_relations, run_digest
 from pipeline.review.queue import next_in_queue
-from pipeline.review.sample import Sample, run_digest
+from pipeline.review.sample import Sample
 
 PAGE = 20
 _SENTENCES = 2
@@ -89,5 +90,5 @@ def _listing(connection: Connection, entities: list[str] | None) -> Context:
         "after": list(found)[PAGE - 1] if len(found) > PAGE else None,
         "status": status,
         "filters": FILTERS,
-        "relations": connection.exec_driver_sql("SELECT name FROM relations").scalars().all(),
+        "relations": sorted(relation.name for relation in list_relations(connection)),
     }

@@ -11,30 +11,24 @@ from __future__ import annotations
 import numpy as np
 from sqlalchemy import Connection
 
-from kb.found import DECIDED_FACTS, STATUSES, UNDECIDED, Triple, split_reason
+from kb.found import Triple, split_reason
+from kb.overview import list_relations
+from kb.undecided import decided_reasons, nearest_to_thresholds
 
 _POOL = 4000  # facts weighed for one page: those nearest to each relation's threshold
-_NEAREST = " UNION ALL ".join(
-    f"""SELECT f.head_id, f.relation, f.tail_id, f.reason, f.score, coalesce(r.threshold, 0.5)
-        FROM relations r CROSS JOIN found_facts f WHERE f.id IN (SELECT id FROM found_facts
-            WHERE relation = r.name AND {STATUSES[status]} AND {UNDECIDED} ORDER BY id {order} LIMIT :each)"""
-    for status, order in (("new", "DESC"), ("doubtful", "ASC"))
-)
 
 
 def next_in_queue(connection: Connection, count: int) -> list[Triple]:
     """The `count` undecided facts to ask about next, most useful first."""
-    query = connection.exec_driver_sql
-    relations = query("SELECT count(*) FROM relations").scalar_one()
-    pool = query(_NEAREST, {"each": max(count, _POOL // (2 * relations or 1))}).all()
+    sides = 2 * len(list_relations(connection))
+    pool = nearest_to_thresholds(connection, each=max(count, _POOL // (sides or 1)))
     if not pool:
         return []
-    decided = query(f"SELECT relation, reason FROM {DECIDED_FACTS} WHERE NOT mirrored").all()
-    rows = [(row[1], row[3]) for row in pool] + [row[:] for row in decided]
+    rows = [(row.relation, row.reason) for row in (*pool, *decided_reasons(connection))]
     relation, asked_of_relation = _groups([name for name, _ in rows], len(pool))
     pattern, asked_of_pattern = _groups([(name, _pattern(reason)) for name, reason in rows], len(pool))
 
-    shares = np.clip([row[4:] for row in pool], 1e-6, 1 - 1e-6)
+    shares = np.clip([(row.score, row.threshold) for row in pool], 1e-6, 1 - 1e-6)
     odds = shares / (1 - shares)
     ratio = odds[:, 0] / odds[:, 1]
     uncertainty = 4 * ratio / (1 + ratio) ** 2

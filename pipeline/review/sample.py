@@ -11,7 +11,6 @@ A new run draws a new order, because its model has learnt from the last sample.
 
 from __future__ import annotations
 
-import json
 import math
 from itertools import takewhile
 from typing import NamedTuple
@@ -19,7 +18,9 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Row
 
-from kb.found import DECIDED_FACTS, STATUSES, Triple
+from kb.found import Triple
+from kb.overview import run_digest
+from kb.undecided import count_accepted, new_fact_ids, triple_of, verdicts_on_new_facts
 
 _Z = 1.96  # 95%
 
@@ -33,31 +34,24 @@ class Estimate(NamedTuple):
     facts: int  # in `new_facts`
 
 
-def run_digest(connection: Connection) -> str:
-    return connection.exec_driver_sql("SELECT value FROM run WHERE key = 'digest'").scalar() or ""
-
-
 class Sample:
     """The random order of one run's facts."""
 
     def __init__(self, connection: Connection) -> None:
-        new = f"relation IN (SELECT name FROM relations) AND {STATUSES['new']}"
-        ids = connection.exec_driver_sql(f"SELECT json_group_array(id) FROM found_facts WHERE {new}").scalar_one()
         seed = list(run_digest(connection).encode())
-        self._order = np.random.default_rng(seed).permutation(np.sort(json.loads(ids)).astype(int))
+        self._order = np.random.default_rng(seed).permutation(np.sort(new_fact_ids(connection)).astype(int))
 
     def next(self, connection: Connection, count: int) -> list[Triple]:
         """The first undecided facts in the order."""
-        decided = _decided(connection)
+        decided = verdicts_on_new_facts(connection)
         ids = [id_ for id_ in self._order[: len(decided) + count].tolist() if id_ not in decided][:count]
-        query = "SELECT head_id, relation, tail_id FROM found_facts WHERE id = ?"
-        return [connection.exec_driver_sql(query, (id_,)).one()[:] for id_ in ids]
+        return [triple_of(connection, id_) for id_ in ids]
 
     def estimate(self, connection: Connection) -> Estimate | None:
         """With a 95% interval. None until the sample has a verdict of its own."""
-        decided, total = _decided(connection), len(self._order)
+        decided, total = verdicts_on_new_facts(connection), len(self._order)
         sample, undecided = self._drawn(decided), total - len(decided)
-        accepted = connection.exec_driver_sql("SELECT count(*) FROM accepted_facts").scalar_one()
+        accepted = count_accepted(connection)
         if not sample or not accepted + undecided:
             return None
         right, known = (sum(one.is_right for one in verdicts) for verdicts in (sample, decided.values()))
@@ -75,13 +69,6 @@ class Sample:
             return start if len(start) == len(self._order) else []
         ended = max(start[place - 1].time for place in own)
         return [*start[: own[-1]], *takewhile(lambda one: one.time <= ended, start[own[-1] :])]
-
-
-def _decided(connection: Connection) -> dict[int, Row]:
-    """The verdict on each decided fact that the extractor accepted."""
-    query = f"""SELECT id, v.verdict = 'accept' AS is_right, v.origin, coalesce(v.decided_at, '') AS time
-        FROM {DECIDED_FACTS} WHERE {STATUSES["new"]} ORDER BY v.verdict"""
-    return {row.id: row for row in connection.exec_driver_sql(query)}
 
 
 def _wilson(right: int, size: int, population: int) -> tuple[float, float]:

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from pipeline.job.workers import Workers
-from pipeline.label.candidates import Shard, ShardFiles
+from pipeline.data.candidates import Candidates
+from pipeline.data.shard import MapShards, Shard, ShardFiles
 from pipeline.seeds.occurrences import find_occurrences, with_occurrences
 from pipeline.seeds.pairs import SIDES
 
 Result = TypeVar("Result")
 MAX_SENTENCES = 4_000  # learned from; the SVM's kernel matrix grows with its square
+MIN_FIT = 0.1  # the chance of having the seeds' types, below which a pair is not considered
 
 
 class SeedText(NamedTuple):
@@ -23,12 +24,11 @@ class SeedText(NamedTuple):
 
     seeds: pd.DataFrame
     spellings: np.ndarray
-    types: tuple[str, ...]
     linked: bool  # whether the linker's mentions of a seed's entity, such as pronouns, count besides its names
 
     def read(self, files: ShardFiles) -> tuple[Shard, pd.DataFrame]:
         """The shard, and the spans of the seeds' entities in the form of `find_occurrences`, with their `mention`."""
-        shard = Shard.load(files, self.types)
+        shard = files.load()
         spans = find_occurrences(shard.tokens, self.spellings)
         shard, mention = with_occurrences(shard, spans)
         if not self.linked:
@@ -38,40 +38,47 @@ class SeedText(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bags:
+class SeedBags:
     """`sample` has a row for each sentence that is learned from: `shard`, and the columns of `closest_pairs`."""
 
     text: SeedText
     shards: list[ShardFiles]
-    workers: Workers
+    map_shards: MapShards
     sample: pd.DataFrame
     sizes: np.ndarray  # of the whole bags
     documents: int  # that have a sentence in a positive bag
     type_fits: np.ndarray  # how well each type suits the head and the tail, from 0 to 1
 
     @classmethod
-    def collect(cls, text: SeedText, shards: list[ShardFiles], workers: Workers) -> Bags:
-        parts, fits = zip(*workers.map(_survey, [(text, files) for files in shards], "Bags"), strict=True)
+    def collect(cls, text: SeedText, shards: list[ShardFiles], map_shards: MapShards) -> SeedBags:
+        parts, fits = zip(*map_shards(_survey, [(text, files) for files in shards], "Bags"), strict=True)
         rows = pd.concat([part.assign(shard=number) for number, part in enumerate(parts)], ignore_index=True)
         sizes, positive = np.bincount(rows["seed"], minlength=len(text.seeds)), text.seeds["positive"].to_numpy()
         documents = len(rows[positive[rows["seed"]]].drop_duplicates(["shard", "document"]))
+        # Each positive seed has about one vote on the types, however large its bag.
         votes = (sum(fits) / (sizes[:, None, None] + 1))[positive].sum(axis=0)
         type_fits = votes / np.maximum(votes.max(axis=1, keepdims=True), 1e-9)
-        return cls(text, shards, workers, sample_bags(rows), sizes, documents, type_fits)
+        return cls(text, shards, map_shards, sample_bags(rows), sizes, documents, type_fits)
 
     def map(self, function: Callable[..., Result], description: str, *more: Any) -> Iterator[Result]:
         """`function(text, files, rows of the sample, *more)` for each shard that has such rows."""
         groups = self.sample.groupby("shard")
         calls = [(self.text, self.shards[shard], rows, *more) for shard, rows in groups]
-        return self.workers.map(function, calls, description)
+        return self.map_shards(function, calls, description)
 
 
 def _survey(text: SeedText, files: ShardFiles) -> tuple[pd.DataFrame, np.ndarray]:
     shard, spans = text.read(files)
     rows = closest_pairs(spans, text.seeds)
-    fits = np.zeros((len(text.seeds), 2, len(text.types)), np.float32)
-    np.add.at(fits, rows["seed"].to_numpy(), shard.mentions.fits(len(text.types))[mention_pairs(spans, rows)])
-    return rows.assign(document=shard.sentence_span(rows["sentence"].to_numpy())[0]), fits
+    fits = np.zeros((len(text.seeds), 2, len(files.types)), np.float32)
+    np.add.at(fits, rows["seed"].to_numpy(), shard.type_fits[mention_pairs(spans, rows)])
+    first_token = shard.tokens.sentence_bounds[rows["sentence"].to_numpy()]
+    return rows.assign(document=shard.tokens.document[first_token]), fits
+
+
+def argument_fits(candidates: Candidates, type_fits: np.ndarray) -> np.ndarray:
+    """How well the head and the tail (columns) of each candidate have the types of the seeds', from 0 to 1."""
+    return np.minimum(candidates.shard.type_fits @ type_fits.T, 1)[candidates.pairs, [0, 1]]
 
 
 def mention_spans(shard: Shard) -> pd.DataFrame:

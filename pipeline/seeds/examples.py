@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pipeline.annotate.tokens import Tokens
-from pipeline.label.candidates import ShardFiles
-from pipeline.link.keys import find
-from pipeline.seeds.bags import Bags, SeedText
-from pipeline.seeds.cues import hash_texts
-from pipeline.seeds.kernel import Examples, cut_examples, spread
+from pipeline.data.arrays import find, ranges
+from pipeline.data.shard import ShardFiles
+from pipeline.data.tokens import Tokens
+from pipeline.features.hashing import hash_texts
+from pipeline.seeds.bags import SeedBags, SeedText
+from pipeline.seeds.kernel import Examples, cut_examples
 from pipeline.seeds.occurrences import find_occurrences
 from pipeline.seeds.pairs import SIDES
 
@@ -25,7 +25,7 @@ def read_examples(tokens: Tokens, spans: pd.DataFrame, pairs: np.ndarray) -> Exa
     """An example for each pair of rows of `spans`. The other spans of its two entities become null tokens."""
     first, end, entity, sentence = (spans[name].to_numpy() for name in ("first", "end", "entity", "sentence"))
     named = np.full(len(tokens), np.iinfo(np.int64).max)
-    named[spread(first, end - first)] = np.repeat(entity, end - first)
+    named[ranges(first, end - first)] = np.repeat(entity, end - first)
     head, tail = pairs.T
     bounds = (tokens.sentence_bounds[sentence[head] + after] for after in (0, 1))
     offsets = np.column_stack([*bounds, first[head], end[head], first[tail], end[tail]])
@@ -33,7 +33,7 @@ def read_examples(tokens: Tokens, spans: pd.DataFrame, pairs: np.ndarray) -> Exa
     return cut_examples(word_keys(tokens.lower.values)[tokens.word.codes], stop, offsets, named, entity[pairs])
 
 
-def bag_examples(bags: Bags) -> Examples:
+def bag_examples(bags: SeedBags) -> Examples:
     """In the order of `bags.sample`."""
     return Examples.stack(list(bags.map(_read_bags, "Examples")))
 
@@ -48,7 +48,7 @@ def word_weights(in_bag: np.ndarray, with_head: np.ndarray, with_tail: np.ndarra
     return np.maximum(1 - (with_head + with_tail - with_head * with_tail) / in_bag, 0)
 
 
-def weigh_words(bags: Bags, examples: Examples) -> Examples:
+def weigh_words(bags: SeedBags, examples: Examples) -> Examples:
     """The examples with τ(w) for each word of each bag.
 
     P(w|a) is counted in the sentences that name `a` without its partner. With the bag's own sentences among them, an
@@ -57,7 +57,7 @@ def weigh_words(bags: Bags, examples: Examples) -> Examples:
     seeds, (words, column) = bags.sample["seed"].to_numpy(), np.unique(examples.word, return_inverse=True)
     seed, size = seeds[examples.owner], len(bags.text.seeds)
     calls = [(bags.text, files, words) for files in bags.shards]
-    counts = sum(bags.workers.map(_count_words, calls, "Word weights"), sparse.csr_array((2 * size, len(words) + 1)))
+    counts = sum(bags.map_shards(_count_words, calls, "Word weights"), sparse.csr_array((2 * size, len(words) + 1)))
     sentences = np.maximum(counts[:, [len(words)]].toarray().ravel(), 1)
     alone = (counts[row, column] / sentences[row] for row in (seed, size + seed))
     cells = pd.DataFrame({"seed": seed, "word": column, "example": examples.owner})

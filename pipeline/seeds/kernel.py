@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.data.arrays import ranges
 from pipeline.seeds.subsequences import Sequences, add_products
 
 FORE, BETWEEN, AFTER = range(3)
@@ -42,18 +43,13 @@ class Examples(NamedTuple):
 
     def take(self, rows: np.ndarray) -> Examples:
         sizes = np.diff(self.bounds)[rows]
-        words = spread(self.bounds[rows], sizes)
+        words = ranges(self.bounds[rows], sizes)
         return Examples(np.append(0, sizes.cumsum()), *(c[rows] for c in self[1:3]), *(c[words] for c in self[3:]))
 
     @staticmethod
     def stack(parts: Sequence[Examples]) -> Examples:
         sizes = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
         return Examples(sizes.cumsum(), *map(np.concatenate, list(zip(*parts, strict=True))[1:]))
-
-
-def spread(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The ranges `[start, start + size)`, one after another."""
-    return np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
 
 
 def cut_examples(
@@ -69,10 +65,11 @@ def cut_examples(
     gap = np.maximum(right - left_end, 0)
     before, after = np.minimum(left - low, REACH), np.clip(high - right_end, 0, REACH)
     owner = np.repeat(np.arange(len(gap)), before + gap + after)
-    position = spread(-before, before + gap + after)
+    position = ranges(-before, before + gap + after)
     beyond = position - gap[owner]
     token = np.select([position < 0, beyond < 0], [left[owner], left_end[owner]], (right_end - gap)[owner]) + position
-    kept = (named[token, None] != entities[owner]).all(axis=1) & ((position < REACH) | (beyond >= -REACH))
+    is_null = (named[token, None] == entities[owner]).any(axis=1)
+    kept = ~is_null & ((position < REACH) | (beyond >= -REACH))
     bounds, token = np.searchsorted(owner[kept], np.arange(len(gap) + 1)), token[kept]
     return Examples(bounds, gap, head_first, words[token], position[kept], stop[token], np.ones(len(token)))
 
@@ -109,6 +106,7 @@ class RelationKernel:
     def _parts(self, examples: Examples) -> Iterator[Sequences]:
         """The patterns whose last word is between the entities, then those that go on after them."""
         owner, segment, position = examples.owner, examples.segment, examples.position
+        # Words match only within the same segment, and with the entities in the same order.
         symbol = examples.word * 8 + segment * 2 + examples.head_first[owner]
         opening = self.decay ** np.maximum(position, 0)
         closing = self.decay ** np.maximum(examples.gap[owner] - 1 - position, 0)

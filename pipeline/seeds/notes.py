@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from kb.errors import IrmieError
-from pipeline.job.summary import table
-from pipeline.label.candidates import ShardFiles
-from pipeline.seeds.bags import Bags, SeedText, mention_pairs
-from pipeline.seeds.extractor import SeedExtractor
+from pipeline.console import table
+from pipeline.data.candidates import Candidates
+from pipeline.data.shard import ShardFiles
+from pipeline.learn.estimator import Estimator
+from pipeline.seeds.bags import SeedBags, SeedText, mention_pairs
 
 MIN_SENTENCES = 5  # in all positive bags together
 FEW_SENTENCES = 3  # a bag with fewer is named in a warning
@@ -19,13 +20,13 @@ _PATTERNS, _SHOWN_SEEDS = 10, 50
 _ADVICE = "Add other spellings as Name|Other name, choose pairs that the text often names together, or add text."
 
 
-def check_evidence(bags: Bags, source: str) -> None:
+def check_evidence(bags: SeedBags) -> None:
     positive = bags.text.seeds.assign(size=bags.sizes).query("positive")
     if (total := positive["size"].sum()) < MIN_SENTENCES:
         cause = (
             f"too little evidence: {total} sentences name both sides of a positive seed, and {MIN_SENTENCES} are needed"
         )
-        raise IrmieError(f"{cause} ({_listed(positive)})", _ADVICE, source)
+        raise IrmieError(f"{cause} ({_listed(positive)})", _ADVICE)
 
 
 def _listed(seeds: pd.DataFrame) -> str:
@@ -34,7 +35,7 @@ def _listed(seeds: pd.DataFrame) -> str:
     return listed + (f"; and {len(seeds) - _SHOWN_SEEDS:,} more" if len(seeds) > _SHOWN_SEEDS else "")
 
 
-def write_notes(bags: Bags, extractor: SeedExtractor) -> list[str]:
+def write_notes(bags: SeedBags, extractor: Estimator, threshold: float) -> list[str]:
     seeds = bags.text.seeds.assign(size=bags.sizes, label=np.where(bags.text.seeds["positive"], "+", "-"))
     given, reviewed = seeds[~seeds["reviewed"]], seeds[seeds["reviewed"]]
     rows = given[["label", "head_id", "tail_id", "size"]].head(_SHOWN_SEEDS).to_numpy().tolist()
@@ -49,7 +50,7 @@ def write_notes(bags: Bags, extractor: SeedExtractor) -> list[str]:
         notes.append(f"Warning: seeds with few sentences or none ({_listed(thin)}). {_ADVICE}")
     if (seeds["positive"] & (seeds["size"] > 0)).sum() == 1:
         notes.append("Warning: just one positive seed has sentences, so words about that pair pass for the relation's.")
-    patterns = sum(bags.map(_chief_patterns, "Patterns", extractor), Counter[tuple[str, int]]())
+    patterns = sum(bags.map(_chief_patterns, "Patterns", extractor, threshold), Counter[tuple[str, int]]())
     counts = pd.DataFrame([(*key, count) for key, count in patterns.items()], columns=["pattern", "seed", "count"])
     if counts.empty:
         return [*notes, "Warning: the model accepts none of the seeds' own sentences. Add seeds or text."]
@@ -58,11 +59,11 @@ def write_notes(bags: Bags, extractor: SeedExtractor) -> list[str]:
 
 
 def _chief_patterns(
-    text: SeedText, files: ShardFiles, rows: pd.DataFrame, extractor: SeedExtractor
+    text: SeedText, files: ShardFiles, rows: pd.DataFrame, extractor: Estimator, threshold: float
 ) -> Counter[tuple[str, int]]:
     """How often each pattern is the chief reason to accept a sentence of each positive seed."""
     shard, spans = text.read(files)
-    pairs, seed = mention_pairs(spans, rows), rows["seed"].to_numpy()
-    kept = text.seeds["positive"].to_numpy()[seed] & (extractor.probabilities(shard, pairs) >= extractor.thresholds)
-    reasons = extractor.explain(shard, pairs[kept], np.zeros(kept.sum(), int))
+    candidates, seed = Candidates(shard, mention_pairs(spans, rows)), rows["seed"].to_numpy()
+    kept = text.seeds["positive"].to_numpy()[seed] & (extractor.predict_proba(candidates)[:, 0] >= threshold)
+    reasons = extractor.explain(candidates[kept], np.zeros(kept.sum(), int))
     return Counter((reason[0][0], one) for reason, one in zip(reasons, seed[kept].tolist(), strict=True) if reason)

@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
-from pipeline.annotate.tokens import Strings, Tokens
-from pipeline.label.candidates import Shard
-from pipeline.link.clues import roots
+from pipeline.data.arrays import ranges
+from pipeline.data.columns import Strings
+from pipeline.data.mentions import FITS, FREE, NAMED, Mentions
+from pipeline.data.shard import Shard
+from pipeline.data.tokens import Tokens
 from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import NAME
-from pipeline.link.mentions import FITS, FREE, NAMED, Mentions
-from pipeline.seeds.kernel import spread
+from pipeline.link.roots import span_roots
+from pipeline.link.spellings import SpellingIndex, count_in, longest_from_left
 
 _LONGEST = 24  # tokens
 
@@ -24,41 +25,18 @@ def find_occurrences(tokens: Tokens, spellings: np.ndarray) -> pd.DataFrame:
 
     A name that has a capital needs one in the text too, unless its sentence is all in lower case.
     """
+    table = pd.DataFrame(spellings, columns=["key", "entity", "needs_capital"])
+    keys, table["row"] = np.unique(spellings[:, 0].astype(np.uint64), return_inverse=True)
     key, power = (column[tokens.word.codes] for column in name_keys(tokens.word.values))
+    matches = SpellingIndex(keys).match(key, power, tokens.sentence, _LONGEST)
+
     capital = tokens.word.map(lambda word: word != word.lower())
     capital |= (np.bincount(tokens.sentence, capital) == 0)[tokens.sentence]
-    rows = _match(key, power, capital, tokens.sentence, *np.ascontiguousarray(spellings.T))
-    found = pd.DataFrame(np.array(rows, np.int64).reshape(-1, 3), columns=["first", "end", "entity"])
-    return found.assign(sentence=tokens.sentence[found["first"]]).drop_duplicates(ignore_index=True)
-
-
-@njit(cache=True)
-def _match(
-    key: np.ndarray,
-    power: np.ndarray,
-    capital: np.ndarray,
-    sentence: np.ndarray,
-    names: np.ndarray,
-    entity: np.ndarray,
-    needs_capital: np.ndarray,
-) -> list[int]:
-    found, first = [0][:0], 0
-    while first < len(key):
-        resume, running, has_capital, before = first + 1, np.uint64(0), False, len(found)
-        for last in range(first, min(first + _LONGEST, len(key))):
-            if key[first] == 0 or sentence[last] != sentence[first]:
-                break
-            running, has_capital = running * power[last] + key[last], has_capital or capital[last]
-            row = np.searchsorted(names, np.int64(running)) if key[last] else len(names)
-            while row < len(names) and names[row] == np.int64(running):
-                if has_capital or not needs_capital[row]:
-                    if last >= resume:
-                        del found[before:]
-                    found.extend([first, last + 1, entity[row]])
-                    resume = last + 1
-                row += 1
-        first = resume
-    return found
+    found = pd.DataFrame(matches._asdict()).assign(has_capital=count_in(capital, matches.first, matches.end) > 0)
+    found = found.merge(table, on="row").query("has_capital or needs_capital == 0")
+    spans = found[["first", "end"]].iloc[longest_from_left(found["first"].to_numpy(), found["end"].to_numpy())]
+    found = spans.merge(found)[["first", "end", "entity"]].astype(np.int64).drop_duplicates(ignore_index=True)
+    return found.assign(sentence=tokens.sentence[found["first"]])
 
 
 def holders(mentions: Mentions, occurrences: pd.DataFrame) -> pd.DataFrame:
@@ -66,7 +44,7 @@ def holders(mentions: Mentions, occurrences: pd.DataFrame) -> pd.DataFrame:
     first, end = occurrences["first"].to_numpy(), occurrences["end"].to_numpy()
     low = np.searchsorted(np.maximum.accumulate(mentions.end), first, side="right")
     counts = np.maximum(np.searchsorted(mentions.first, end) - low, 0)
-    row, mention = np.repeat(np.arange(len(first)), counts), spread(low, counts)
+    row, mention = np.repeat(np.arange(len(first)), counts), ranges(low, counts)
     return pd.DataFrame({"occurrence": row, "mention": mention})[mentions.end[mention] > first[row]]
 
 
@@ -83,7 +61,7 @@ def with_occurrences(shard: Shard, occurrences: pd.DataFrame) -> tuple[Shard, np
     added = {
         "first": first,
         "end": end,
-        "root": roots(tokens.head, first, end),
+        "root": span_roots(tokens.head, first, end),
         "start_char": tokens.start[first],
         "end_char": tokens.end[end - 1],
         "entity": occurrences["entity"].to_numpy(),

@@ -9,9 +9,10 @@ import pandas as pd
 
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
+from kb.letters import letters_of
 from kb.readers.build import build_knowledge
 from pipeline.link.identity import NEW, entities_of
-from pipeline.link.keys import letters_of, name_keys
+from pipeline.link.keys import name_keys
 
 SIDES = ["head", "tail"]
 
@@ -46,7 +47,9 @@ def _identify(spellings: list[list[str]], source: str) -> list[str]:
         names.setdefault(first, written[0])
         for other in set(others) - {first}:
             owners.setdefault(other, set()).add(first)
-    fuller = {key: min(of) for key, of in owners.items() if len(of) == 1 and (min(of) not in owners or min(of) < key)}
+    sole_owner = {key: min(of) for key, of in owners.items() if len(of) == 1}
+    # Where two names each list the other, the one that sorts first wins.
+    fuller = {key: owner for key, owner in sole_owner.items() if owner not in owners or owner < key}
     return [names[fuller.get(first, first)] for first, *_ in keys]
 
 

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba import njit
+
+from pipeline.compiled import compiled
 
 _ROWS_A_TASK = 64
 
@@ -55,7 +56,7 @@ def add_products(
         list(pool.map(fill, range(0, len(out) if out.size else 0, _ROWS_A_TASK)))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _fill(
     out: np.ndarray, start: int, paired: bool, a: Sequences, b: Sequences, symbols: int, powers: np.ndarray, length: int
 ) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from kb.errors import IrmieError
 from kb.readers import limits
 from kb.readers.files import check_size, read_whole
-from pipeline.text.documents import Document, Mark
+from pipeline.data.documents import Document, Mark
 
 
 def _optional(module: str, path: Path) -> Any:

@@ -1,4 +1,4 @@
-"""Read a file or a folder as a stream of documents."""
+"""Read a file, a folder or a database's table as a stream of documents."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from kb.readers import grids, limits
 from kb.readers.columns import CORPUS, Columns
 from kb.readers.datasets.detect import line_examples
 from kb.readers.delimited import delimited_records, find_layout
-from kb.readers.files import open_text, reading, suffix
+from kb.readers.files import open_text, reading, strictly, suffix
 from kb.readers.json_rows import is_json
-from kb.readers.sources import existing, list_files
+from kb.readers.sources import existing, is_sql, list_files
+from kb.readers.sql import sql_records
+from pipeline.data.documents import Document, Skipped
 from pipeline.text import binary, markup, plain, rows
-from pipeline.text.documents import Document, Skipped
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NOT_PROSE = (".zip", ".tar", ".tgz", ".zst", ".doc", ".rtf", ".odt", ".svg", ".css", ".js", ".xml", ".nt", ".ttl")
@@ -28,10 +29,16 @@ def read_corpus(
 
     A file that cannot be read to its end is skipped from there on, unless it is the only one: that is an error.
     """
+    if is_sql(path):
+        return _read_database(path, CORPUS.choose(columns))
     files = list_files(existing(path), exclude)
     if not files:
         raise IrmieError("the folder holds no files", "Put the documents in it, or check the path.", path)
     return _read_files(files, CORPUS.choose(columns))
+
+
+def _read_database(url: str, columns: Columns) -> Iterator[Document | Skipped]:
+    return map(checked, strictly(rows.from_records("row", sql_records(url, columns))))
 
 
 def _read_files(files: list[tuple[str, Path]], columns: Columns) -> Iterator[Document | Skipped]:
@@ -42,7 +49,7 @@ def _read_files(files: list[tuple[str, Path]], columns: Columns) -> Iterator[Doc
                 empty = True
                 for item in _read_file(name, path, columns):
                     empty = False
-                    yield _skipped(name, item) if isinstance(item, IrmieError) else _checked(item)
+                    yield _skipped(name, item) if isinstance(item, IrmieError) else checked(item)
             if empty:
                 yield Skipped(name, "it holds no documents")
         except IrmieError as error:
@@ -93,7 +100,7 @@ def storable(text: str) -> str:
     return text.replace("\0", "\ufffd")
 
 
-def _checked(document: Document) -> Document | Skipped:
+def checked(document: Document) -> Document | Skipped:
     id_, text, title, marks, single_pair = document
     if not text or text.isspace():
         return Skipped(storable(id_), "it has no text")

@@ -11,8 +11,8 @@ from kb.readers.datasets.objects import relation_labels
 from kb.readers.files import open_text, strictly
 from kb.readers.json_rows import Renamer, json_records
 from kb.readers.sources import existing
+from pipeline.data.documents import Document
 from pipeline.text.corpus import storable
-from pipeline.text.documents import Document
 from pipeline.text.rows import from_object
 
 _FORM = 'A gold row has "text", "judged": [relation] and "facts": [{"h": [start, end], "t": [start, end], "relation"}].'

@@ -9,7 +9,7 @@ from typing import Any
 from kb.errors import IrmieError
 from kb.readers import limits
 from kb.readers.files import BAD_BYTES, SAVE_AS_UTF8, UNDECODED, TextFile, suffix
-from pipeline.text.documents import Document
+from pipeline.data.documents import Document
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 

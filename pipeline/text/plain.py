@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from kb.errors import IrmieError
 from kb.readers import limits
 from kb.readers.files import BAD_BYTES, BLOCK, SAVE_AS_UTF8, UNDECODED, TextFile
-from pipeline.text.documents import Document
+from pipeline.data.documents import Document
 
 _ARTICLE = re.compile(r'<doc id="([^"]*)"(?:.*? title="(.*)")?')
 

@@ -11,7 +11,7 @@ from kb.readers.datasets.examples import Example
 from kb.readers.datasets.objects import object_example
 from kb.readers.files import TextFile
 from kb.readers.json_rows import Renamer, json_records
-from pipeline.text.documents import Document, Mark
+from pipeline.data.documents import Document, Mark
 
 
 def from_records(name: str, records: Iterable[Record | IrmieError]) -> Iterator[Document | IrmieError]:

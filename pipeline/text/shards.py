@@ -16,9 +16,8 @@ import pyarrow.parquet as pq
 import xxhash
 
 from kb.errors import IrmieError
-from pipeline.text.documents import Document, Mark, Skipped
+from pipeline.data.documents import MAX_PASSAGE, Document, Mark, Skipped
 
-MAX_PASSAGE = 5_000
 MEAN_SHARD = 200_000
 MAX_SHARD = 800_000
 MAX_SKIPPED_SHARE = 0.5
@@ -30,7 +29,7 @@ _SCHEMA = pa.schema(
 
 
 class TextShard(NamedTuple):
-    name: str
+    file: str
     digest: str  # of what annotation depends on, so not of the ids
     documents: int
     characters: int
@@ -42,7 +41,7 @@ def write_shards(documents: Iterable[Document | Skipped], folder: Path, source: 
     batch: list[Document] = []
     seen: dict[int, int] = {}
     size = 0
-    for document in map(_usable, documents):
+    for document in map(usable, documents):
         if isinstance(document, Skipped):
             skipped.append(document)
             continue
@@ -65,7 +64,7 @@ def ends_shard(text: str) -> bool:
     return xxhash.xxh3_64_intdigest(text[:64].encode()) / 2**64 < len(text) / MEAN_SHARD
 
 
-def _usable(document: Document | Skipped) -> Document | Skipped:
+def usable(document: Document | Skipped) -> Document | Skipped:
     if isinstance(document, Skipped):
         return document
     if not document.text.strip():
@@ -88,8 +87,8 @@ def _write(batch: list[Document], folder: Path, number: int) -> TextShard:
     for document in batch:
         digest.update(f"{document.single_pair}{document.text}\0".encode())
     columns = [pa.array(column, field.type) for column, field in zip(zip(*batch, strict=True), _SCHEMA, strict=True)]
-    name = f"{number:06}"
-    pq.write_table(pa.table(columns, schema=_SCHEMA), folder / f"{name}.parquet")
+    name = f"{number:06}.parquet"
+    pq.write_table(pa.table(columns, schema=_SCHEMA), folder / name)
     return TextShard(name, digest.hexdigest(), len(batch), sum(len(document.text) for document in batch))
 
 

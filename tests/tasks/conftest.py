@@ -11,6 +11,7 @@ import pytest
 from kb import schema
 from pipeline.job.job import Job
 from pipeline.job.settings import EXAMPLE, Settings
+from pipeline.job.workdir import token_files
 from pipeline.text.shards import ends_shard
 
 INPUTS = {"facts": EXAMPLE / "facts.tsv", "entities": EXAMPLE / "entities.tsv", "corpus": EXAMPLE / "corpus.jsonl"}
@@ -84,7 +85,7 @@ def sharded(documents, write_corpus, learn, tmp_path_factory):
     """A corpus of several shards, and the workdir of a run on it in one process."""
     folder = tmp_path_factory.mktemp("sharded")
     job = learn(folder / "work", corpus=write_corpus(folder / "corpus.jsonl", documents))
-    assert len(job.shards()) >= 6
+    assert len(token_files(job.path("tokens"))) >= 6
     return folder / "corpus.jsonl", job.workdir
 
 

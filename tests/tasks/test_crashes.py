@@ -7,8 +7,8 @@ from contextlib import closing
 import psutil
 import pytest
 
+from pipeline.job.graph import FROM_FACTS
 from pipeline.job.job import Job
-from pipeline.job.plan import FROM_FACTS
 from pipeline.job.settings import Settings
 
 # Each prelude calls `fault` at one point of a real run.
@@ -17,7 +17,7 @@ FILL_DISK = "import resource as r; fault = lambda: r.setrlimit(r.RLIMIT_FSIZE, (
 AT_EVENT = """
 import os, sys
 def hook(event, arguments):
-    if event == {event!r} and os.path.basename(arguments[0]).startswith({stage!r} + "-"):
+    if event == {event!r} and os.path.basename(arguments[0]).startswith("." + {stage!r} + "-"):
         fault()
 sys.addaudithook(hook)
 """
@@ -30,7 +30,10 @@ kb.store._insert = lambda connection, name, rows: (insert(connection, name, rows
 
 @pytest.mark.parametrize(
     ("fault", "event", "stages"),
-    [(KILL, "os.rename", list(FROM_FACTS)), (FILL_DISK, "os.mkdir", ["kb", "text", "tokens", "features", "model"])],
+    [
+        (KILL, "os.rename", list(FROM_FACTS)[:-1]),
+        (FILL_DISK, "os.mkdir", ["kb", "text", "tokens", "features", "model"]),
+    ],
     ids=["kill -9", "full disk"],
 )
 def test_a_run_resumes(example_workdir, sharded, luigi, flags, refusal, contents, leftovers, fault, event, stages):
@@ -66,7 +69,8 @@ def test_no_process_outlives_a_stopped_run(sharded, luigi, flags, wait_until, tm
 
 def test_a_second_run_is_refused(example_workdir, luigi, refusal):
     with Job(Settings.with_defaults(workdir=str(example_workdir))):
-        assert "another run is using" in refusal(luigi("FullIRMIE", "--workdir", example_workdir, check=False))
+        second = luigi("FullIRMIE", "--workdir", example_workdir, "--system=multir", check=False)
+    assert "another run is using" in refusal(second)
 
 
 def test_an_open_reader_keeps_its_view_and_then_sees_the_new_run(example_workdir, learn):
@@ -95,4 +99,4 @@ def test_the_users_tables_and_files_survive(example_workdir, learn, query):
 
 def test_a_workdir_may_be_the_corpus_folder(documents, write_corpus, learn, tmp_path):
     write_corpus(tmp_path / "corpus.jsonl", documents)
-    assert Job(learn(tmp_path, corpus=tmp_path).settings).is_stored()
+    assert Job(learn(tmp_path, corpus=tmp_path).settings).is_finished()

@@ -8,7 +8,7 @@ import spacy
 from kb.errors import IrmieError
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
 from pipeline.job.settings import EXAMPLE
-from pipeline.job.summary import summarise
+from pipeline.report.summary import summarise
 
 GERMAN = (
     "Helga Brandt leitet die Firma Corvane Steel seit vielen Jahren, und sie hat dort noch viel vor. "

@@ -9,7 +9,7 @@ import pytest
 from kb.errors import IrmieError
 from pipeline.evaluate.compare import compare_systems
 from pipeline.extract.apply import extract
-from pipeline.extract.export import export_workdir
+from pipeline.extract.exports import export_workdir
 from pipeline.job.settings import SYSTEMS, Settings
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 _NO_RELATION = ("", "na", "n/a", "none", "no_relation", "other")
 
 
-class Mention(NamedTuple):
+class MarkedEntity(NamedTuple):
     start: int
     end: int
     entity: str
@@ -23,16 +23,16 @@ class Example(NamedTuple):
     line: int
     id: str
     text: str
-    mentions: Sequence[Mention]
+    mentions: Sequence[MarkedEntity]
     facts: Sequence[tuple[str, str, str]]
     title: str = ""
     single_pair: bool = False
 
 
-def mention(text: str, start: int, end: int, entity: str = "", type_: str = "", name: str = "") -> Mention:
+def mention(text: str, start: int, end: int, entity: str = "", type_: str = "", name: str = "") -> MarkedEntity:
     if not (type(start) is type(end) is int and 0 <= start < end <= len(text)):
         raise ValueError(f"the span [{start}, {end}) is not within the text's {len(text)} characters")
-    return Mention(start, end, one_line(entity), type_, one_line(name) or one_line(text[start:end]))
+    return MarkedEntity(start, end, one_line(entity), type_, one_line(name) or one_line(text[start:end]))
 
 
 def one_line(name: str) -> str:
@@ -44,13 +44,15 @@ def true_relations(labels: Iterable[str]) -> list[str]:
     return [label.strip() for label in labels if label.strip().lower() not in _NO_RELATION]
 
 
-def pair_example(line: int, id_: str, text: str, head: Mention, tail: Mention, labels: Iterable[str]) -> Example:
+def pair_example(
+    line: int, id_: str, text: str, head: MarkedEntity, tail: MarkedEntity, labels: Iterable[str]
+) -> Example:
     facts = [(head.entity, relation, tail.entity) for relation in true_relations(labels)]
     return Example(line, id_, text, (head, tail), facts, single_pair=True)
 
 
-class Tokens:
-    """Tokens joined by spaces, with the way from token offsets to character offsets."""
+class JoinedTokens:
+    """JoinedTokens joined by spaces, with the way from token offsets to character offsets."""
 
     def __init__(self, tokens: Sequence[str], offset: int = 0) -> None:
         self.text = " ".join(tokens)

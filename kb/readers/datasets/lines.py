@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from kb.errors import IrmieError
 from kb.readers import limits
-from kb.readers.datasets.examples import Example, Mention, mention, one_line, pair_example
+from kb.readers.datasets.examples import Example, MarkedEntity, mention, one_line, pair_example
 from kb.readers.files import TextFile
 
 NYT10_END = "###END###"
@@ -73,7 +73,7 @@ def _pubtator_document(block: list[tuple[int, str]], source: object) -> Iterator
     passages = {number: part[3] for number, line in block if (part := PUBTATOR_TEXT.match(line)) and part[1] == id_}
     # Offsets allow one character between the title and the abstract.
     text = "\n".join(passages.values())
-    mentions: list[Mention] = []
+    mentions: list[MarkedEntity] = []
     facts = []
     for number, line in block:
         fields = line.split("\t")
@@ -95,7 +95,7 @@ def _pubtator_document(block: list[tuple[int, str]], source: object) -> Iterator
 
 def _pubtator_mentions(
     text: str, start: str, end: str, name: str, type_: str = "", ids: str = "", parts: str = "", *_: str
-) -> list[Mention]:
+) -> list[MarkedEntity]:
     """A composite mention ("renal and hepatic failure") has several ids, and may spell out a name for each."""
     entities = ["" if id_.strip() in _NO_ID else id_ for id_ in ids.split("|")]
     names = parts.split("|") if parts.count("|") == len(entities) - 1 else [name] * len(entities)

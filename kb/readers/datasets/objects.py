@@ -7,20 +7,20 @@ from typing import Any
 
 from kb.errors import IrmieError
 from kb.readers.columns import cell_text
-from kb.readers.datasets.examples import Example, Mention, Tokens, mention, one_line, pair_example
+from kb.readers.datasets.examples import Example, JoinedTokens, MarkedEntity, mention, one_line, pair_example
 
 Object = dict[str, Any]
 
 
 def _opennre(line: int, row: Object) -> Example:
     """`text` goes with character offsets and `token` with token offsets. Both leave out their end."""
-    tokens = None if "text" in row else Tokens(row["token"])
+    tokens = None if "text" in row else JoinedTokens(row["token"])
     text = tokens.text if tokens else row["text"]
     if not isinstance(text, str):
         raise ValueError("its text is not a string")
     labels = relation_labels(row)
 
-    def marked(entity: Object) -> Mention:
+    def marked(entity: Object) -> MarkedEntity:
         start, end = tokens.span(*entity["pos"]) if tokens else entity["pos"]
         id_, type_, name = (cell_text(entity.get(key)) for key in ("id", "type", "name"))
         found = mention(text, start, end, id_, type_, name)
@@ -41,9 +41,9 @@ def relation_labels(row: Object) -> list[str]:
 
 def _tacred(line: int, row: Object) -> Example:
     """Token offsets that include their end."""
-    tokens = Tokens(row["token"] if "token" in row else row["tokens"])
+    tokens = JoinedTokens(row["token"] if "token" in row else row["tokens"])
 
-    def marked(role: str) -> Mention:
+    def marked(role: str) -> MarkedEntity:
         start, end = tokens.span(row[f"{role}_start"], row[f"{role}_end"] + 1)
         return mention(tokens.text, start, end, tokens.text[start:end], cell_text(row.get(f"{role}_type")))
 
@@ -55,7 +55,7 @@ def _docred(line: int, row: Object) -> Example:
     """DocRED has no entity ids, so an entity's longest name stands for it, across documents too."""
     sentences, offset = [], 0
     for words in row["sents"]:
-        sentences.append(Tokens(words, offset))
+        sentences.append(JoinedTokens(words, offset))
         offset += len(sentences[-1].text) + 2
     text = "\n\n".join(sentence.text for sentence in sentences)
     ids = [one_line(max((found["name"] for found in vertex), key=len)) for vertex in row["vertexSet"]]

@@ -3,7 +3,8 @@ import pytest
 
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
-from kb.readers.load import build_knowledge, read_knowledge
+from kb.readers.build import build_knowledge
+from kb.readers.load import read_knowledge
 
 ENTITIES = "id,name,type,aliases\nq1,Ada King,PERSON,Ada | Lovelace|Ada King\nq2,Paris,CITY\nq3,Paris\nq4,Turin,,q1\n"
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from kb.errors import IrmieError
 from kb.readers.load import read_knowledge
+from pipeline.data.documents import Document
 from pipeline.text.corpus import read_corpus
-from pipeline.text.documents import Document
 from pipeline.text.gold import read_gold
 
 seeded = settings(

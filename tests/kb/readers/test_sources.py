@@ -10,8 +10,9 @@ import pytest
 from sqlalchemy import NullPool, create_engine, make_url
 
 from kb.errors import IrmieError
+from kb.readers.fingerprint import fingerprint
 from kb.readers.load import read_knowledge
-from kb.readers.sources import fingerprint, redact
+from kb.readers.sources import redact
 
 CREATE = """CREATE TABLE facts AS SELECT 'NA' AS subject, 'in' AS predicate, 7 AS object
     UNION ALL SELECT 'Zoë', 'at', 8"""

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from pipeline.annotate import entities
 from pipeline.annotate.parse import annotate
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
-from pipeline.annotate.tokens import Tokens
+from pipeline.data.documents import Document
 from pipeline.job.settings import EXAMPLE
-from pipeline.text.documents import Document
 
 SENTENCES = [
     "On 3 May 1998, Dr. Maria Tolland (born in Malmö) paid $4.5 million for 12% of Harbex Systems, Inc.",
@@ -31,7 +30,7 @@ def test_the_fast_networks_give_what_stock_spacy_gives(nlp, stock):
     assert entities.can_decode(nlp)
     prose = [json.loads(line)["text"] for line in (EXAMPLE / "corpus.jsonl").read_text("utf-8").splitlines()[:20]]
     texts = [*SENTENCES, *(" ".join(text.split()) for text in prose)]
-    tokens = Tokens(**annotate([Document("d", text) for text in texts], nlp))
+    tokens = annotate([Document("d", text) for text in texts], nlp)
 
     docs = [stock.make_doc(text) for text in texts]
     words = [word for doc in docs for word in doc]
@@ -67,7 +66,7 @@ PIECES = [
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=15).map("".join), min_size=1, max_size=3))
 def test_offsets_point_into_the_text_as_given(nlp, texts):
-    tokens = Tokens(**annotate([Document("d", text) for text in texts], nlp))
+    tokens = annotate([Document("d", text) for text in texts], nlp)
     words = [tokens.word[row] for row in range(len(tokens))]
     assert [texts[d][a:b] for d, a, b in zip(tokens.document, tokens.start, tokens.end, strict=True)] == words
     assert "".join(words) == "".join("".join(texts).split())
@@ -76,11 +75,11 @@ def test_offsets_point_into_the_text_as_given(nlp, texts):
 
 def test_a_blob_is_left_out_and_moves_no_offset(nlp):
     text = f"See {'x9' * 500} in Oslo"
-    tokens = Tokens(**annotate([Document("d", text)], nlp))
+    tokens = annotate([Document("d", text)], nlp)
     assert [text[a:b] for a, b in zip(tokens.start, tokens.end, strict=True)] == ["See", "in", "Oslo"]
 
 
 @pytest.mark.parametrize(("single_pair", "count"), [(False, 3), (True, 1)])
 def test_a_heading_is_a_sentence_unless_the_row_is_one(nlp, single_pair, count):
     text = "Early life\nMaria Tolland (born 1950) grew up in Leeds. She left in 1970."
-    assert len(set(annotate([Document("d", text, single_pair=single_pair)], nlp)["sentence"])) == count
+    assert len(set(annotate([Document("d", text, single_pair=single_pair)], nlp).sentence)) == count

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.annotate.passages import passages
-from pipeline.text.shards import MAX_PASSAGE
+from pipeline.data.documents import MAX_PASSAGE
 
 PIECES = ["Mill", "and", ".", ",", ")", "- ", " ", "\n", "\r", "\f", "\u2028", "\x85", "long " * 12, "x" * MAX_PASSAGE]
 

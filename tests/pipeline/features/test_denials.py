@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from pipeline.features.matrix import Featuriser
+from pipeline.data.candidates import Candidates
+from pipeline.features.featuriser import is_denied
 
 ENTITIES = [("a", "Maria Tolland", "PERSON", ""), ("b", "Harbex Systems", "ORG", "")]
 DENIALS = [
@@ -64,11 +65,11 @@ def verdicts(shard_of):
     """For each sentence, whether it denies (A, B) and (B, A)."""
     sentences = DENIALS + STATEMENTS
     shard, _ = shard_of([s.format(A=ENTITIES[0][1], B=ENTITIES[1][1]) for s in sentences], ENTITIES)
-    document, featuriser = shard.tokens.document[shard.mentions.first], Featuriser(shard)
+    document = shard.tokens.document[shard.mentions.first]
     found = {}
     for row, sentence in enumerate(sentences):
         a, b = (np.flatnonzero((document == row) & (shard.mentions.entity == entity))[0] for entity in (0, 1))
-        found[sentence] = featuriser.denied(np.array([[a, b], [b, a]], np.int32)).tolist()
+        found[sentence] = is_denied(Candidates(shard, np.array([[a, b], [b, a]]))).tolist()
     return found
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pipeline.features.paths import MAX_DEPTH, collapse, find_path
-from pipeline.features.symbols import APPOSITION, CONJUNCT, SUBJECT
+from pipeline.features.syntax import APPOSITION, CONJUNCT, SUBJECT
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kb.errors import IrmieError
+from pipeline.job.settings import assignments
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.signatures import describe, infer_signatures
 
@@ -42,7 +43,10 @@ def test_a_saved_index_keeps_its_relations_apart(tmp_path):
 def signatures(overrides):
     rows = [(0, 0, 1)] * 120 + [(0, 1, 1)] * 80 + [(0, 2, 2)] + [(1, 0, 2)]
     matches = pd.DataFrame(rows, columns=["relation", "head_type", "tail_type"])
-    return [describe(found, TYPES) for found in infer_signatures(matches, ["owns", "born", "sued"], TYPES, overrides)]
+    return [
+        describe(found, TYPES)
+        for found in infer_signatures(matches, ["owns", "born", "sued"], TYPES, assignments(overrides))
+    ]
 
 
 def test_a_signature_has_the_usual_types_and_not_the_stray_ones():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
-from pipeline.features.matrix import Rows
 from pipeline.learn.multir import assign, perceptron
 
 
@@ -53,7 +53,8 @@ def test_the_perceptron_agrees_with_plain_python(seed, count):
     relations = [np.flatnonzero(row) + 1 for row in labels]
     sizes = [max(len(own), random.integers(1, 5)) for own in relations]
     bags = [[random.choice(size, 4, replace=False) for _ in range(mentions)] for mentions in sizes]
-    rows = Rows(4 * np.arange(sum(sizes) + 1), np.concatenate(bags).ravel().astype(np.uint32))
+    columns = np.concatenate(bags).ravel()
+    rows = sparse.csr_array((np.ones(len(columns)), columns, 4 * np.arange(sum(sizes) + 1)), (sum(sizes), size))
     weights = perceptron(rows, np.cumsum([0, *sizes]), labels, epochs=5, seed=seed)
     assert weights.any()
     np.testing.assert_allclose(weights, plain_multir(bags, relations, (size, count + 1), 5, seed), atol=1e-4)

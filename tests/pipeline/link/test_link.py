@@ -3,8 +3,8 @@ from itertools import compress
 import numpy as np
 import pytest
 
+from pipeline.data.documents import Document, Mark
 from pipeline.link.identity import entities_of, look_up, new_entities
-from pipeline.text.documents import Document, Mark
 
 ENTITIES = [
     ("maria", "Maria Tolland", "PERSON", "Tolland"),

@@ -6,7 +6,7 @@ import pytest
 
 from kb.found import Sentence
 from kb.review import reject
-from pipeline.report import write_report
+from pipeline.report.file import write_report
 from pipeline.report.markup import highlight
 from tests.results import found, store
 

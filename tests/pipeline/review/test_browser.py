@@ -10,7 +10,7 @@ from werkzeug import Response
 from werkzeug.serving import make_server
 
 from kb.store import read_decisions
-from pipeline.report import write_report
+from pipeline.report.file import write_report
 from tests.results import listed
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

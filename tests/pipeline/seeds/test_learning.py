@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from pipeline.seeds.bags import closest_pairs, sample_bags
 from pipeline.seeds.contrast import BACKGROUND, NEGATIVE, POSITIVE, Contrast
-from pipeline.seeds.strength import cue_strengths
+from pipeline.seeds.strength import CueStrength
 from pipeline.seeds.svm import fit_svm
 
 
@@ -18,7 +18,7 @@ def test_the_svm_minimises_the_objective_of_figure_2():
     margins = {"type": "ineq", "fun": lambda v: y * (x @ v[:2] + v[2]) - 1 + v[3:]}
     bounds = [(None, None)] * 3 + [(0, None)] * 20
     best = minimize(lambda v: v[:2] @ v[:2] / 2 + costs @ v[3:], np.zeros(23), bounds=bounds, constraints=margins).x
-    svm = fit_svm(x @ x.T, positive, c=200)
+    svm = fit_svm(x @ x.T, positive, c=200, c_p=0.1)
     assert svm.dual_coef_[0] @ x[svm.support_] == pytest.approx(best[:2], abs=1e-2)
 
 
@@ -41,7 +41,7 @@ def strengths(*groups):
     rows = np.repeat([group[:3] for group in groups], [group[3] for group in groups], axis=0)
     pairs = pd.DataFrame({"kind": rows[:, 0], "bag": rows[:, 1], "fit": 1.0})
     cues = pd.DataFrame({"pair": pairs.index, "key": rows[:, 2], "steps": 2, "in_name": False, "is_link": False})
-    return cue_strengths(Contrast(pairs, cues, None)).reindex(range(4), fill_value=0)
+    return CueStrength().cue_strengths(Contrast(pairs, cues, None)).reindex(range(4), fill_value=0)
 
 
 def test_cues_of_one_bag_or_of_any_pair_count_for_little():

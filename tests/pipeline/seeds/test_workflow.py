@@ -9,10 +9,10 @@ import pytest
 from kb.errors import IrmieError
 from kb.review import accept, reject
 from pipeline.extract.apply import extract
-from pipeline.extract.model import Model
 from pipeline.job.job import Job
 from pipeline.job.settings import SEED_SYSTEMS, Settings
-from pipeline.job.summary import summarise
+from pipeline.model.files import load_model
+from pipeline.report.summary import summarise
 from pipeline.seeds.examples import word_keys
 
 POSITIVE = [("Siemens", "Nokia"), ("Boeing", "Honeywell"), ("Toyota", "Panasonic"), ("Intel", "Motorola")]
@@ -86,9 +86,9 @@ def test_the_summary_gives_bags_warnings_and_patterns(learn):
 
 
 def test_word_weights_follow_equation_2(learn):
-    extractor = Model(learn([SEEDS[2], SEEDS[0], SEEDS[5]], system="ssk-t1").folder("model")).extractor
+    extractor = load_model(learn([SEEDS[2], SEEDS[0], SEEDS[5]], system="ssk-t1").path("model")).extractor
     weights = {
-        word: set(extractor.weight[extractor.word == word_keys([word])[0]].round(6)) for word in ("patent", "sued")
+        word: set(extractor.weight_[extractor.word_ == word_keys([word])[0]].round(6)) for word in ("patent", "sued")
     }
     # Toyota's bag has "patent" in 1 of 4 sentences and Toyota alone in 1 of 2. Siemens is never alone.
     assert weights == {"patent": {0, 1}, "sued": {1}}

@@ -12,8 +12,8 @@ from spacy.tokens import DocBin, Span
 
 from kb.errors import IrmieError
 from kb.readers import limits
+from pipeline.data.documents import Document, Mark, Skipped
 from pipeline.text.corpus import read_corpus
-from pipeline.text.documents import Document, Mark, Skipped
 
 TEXT = " Zoe\u0308 🎉 left.\r\n\r\nYork University is not in York.\r"
 

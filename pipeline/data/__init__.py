@@ -1,0 +1,1 @@
+"""What the stages hand on: documents, and the tokens, mentions and candidates of a shard, as columns."""

@@ -1,0 +1,63 @@
+"""The stage graph of each workflow. `Job` and the Luigi tasks both walk this one."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pipeline.job import stages
+
+# What a stage may ask for that has no bearing on its result.
+RESOURCES = ("out", "workers", "not_corpus", "record")
+# The libraries whose next version may change a stage's result. spaCy's version is part of `spacy_pipeline`.
+_LIBRARIES = {
+    "kb": ("chardet", "openpyxl", "pyoxigraph"),
+    "text": ("chardet", "openpyxl", "lxml", "markdown-it-py", "pypdf", "python-docx"),
+    "ranking": ("scikit-learn", "scipy"),
+    "model": ("scikit-learn", "scipy"),
+}
+
+
+class Stage(NamedTuple):
+    function: Callable[..., None]
+    needs: tuple[str, ...]  # earlier stages
+    inputs: tuple[str, ...]  # see `Inputs`
+    resources: tuple[str, ...]
+    libraries: tuple[str, ...]
+
+
+def _graph(**functions: Callable[..., None]) -> dict[str, Stage]:
+    """A function's parameters say what its stage depends on, so it can read nothing that its digest leaves out."""
+    graph: dict[str, Stage] = {}
+    for name, function in functions.items():
+        parameters = inspect.signature(function).parameters
+        needs = tuple(parameter for parameter in parameters if parameter in graph)
+        resources = tuple(parameter for parameter in parameters if parameter in RESOURCES)
+        inputs = tuple(parameter for parameter in parameters if parameter not in (*needs, *resources))
+        graph[name] = Stage(function, needs, inputs, resources, _LIBRARIES.get(name, ()))
+    return graph
+
+
+FROM_FACTS = _graph(
+    kb=stages.load_facts,
+    text=stages.read_text,
+    tokens=stages.annotate,
+    mentions=stages.link,
+    matches=stages.match,
+    features=stages.featurise,
+    ranking=stages.rank_passages,
+    feedback=stages.feed_back,
+    model=stages.train,
+    extractions=stages.extract,
+    store=stages.store,
+)
+FROM_SEEDS = _graph(
+    kb=stages.load_seeds,
+    text=stages.read_text,
+    tokens=stages.annotate,
+    mentions=stages.link,
+    model=stages.train_on_seeds,
+    extractions=stages.extract,
+    store=stages.store,
+)

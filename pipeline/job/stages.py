@@ -1,0 +1,224 @@
+"""The stages. Each reads its inputs, calls the method's functions and writes the result into the folder `out`.
+
+A parameter with the name of an earlier stage is that stage's folder. The others are settings (see `graph`).
+
+A stage imports what it uses in its own body. Those imports are its version, so a change to other code does not make it
+run again. And a run with nothing to do loads none of them.
+"""
+
+from __future__ import annotations
+
+import json
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from kb.errors import IrmieError
+from kb.readers.sources import blaming
+from pipeline.annotate.spacy_pipeline import SpacyPipeline
+from pipeline.job.workers import Workers
+
+Assignments = list[tuple[str, str]]
+Decisions = list[tuple[str, str, str, str]]
+
+
+def load_facts(out: Path, facts: str, entities: str, columns: Assignments, relation: str, hidden_share: float) -> None:
+    from kb.graph import hide
+    from kb.readers.load import check_relation_count, read_knowledge
+
+    if not facts:
+        raise IrmieError("no facts were given", "Name a table with head, relation and tail.", "--facts")
+    kb = read_knowledge(facts, entities, columns=dict(columns), relation=relation)
+    check_relation_count(kb, facts)
+    kb, hidden = hide(kb, hidden_share)
+    kb.save(out)
+    hidden.to_parquet(out / "hidden.parquet")
+
+
+def load_seeds(out: Path, seeds: str, columns: Assignments, relation: str) -> None:
+    from kb.readers.load import read_seeds
+    from kb.readers.sources import redact
+    from pipeline.seeds.pairs import to_knowledge
+
+    kb, pairs = to_knowledge(read_seeds(seeds, dict(columns)), relation, redact(seeds))
+    kb.save(out)
+    pairs.to_parquet(out / "seeds.parquet")
+
+
+def read_text(out: Path, not_corpus: list[Path], corpus: str, columns: Assignments) -> None:
+    from kb.readers.sources import redact
+    from pipeline.console import progress
+    from pipeline.text.corpus import read_corpus
+    from pipeline.text.shards import write_shards
+
+    documents = read_corpus(corpus, dict(columns), exclude=not_corpus)
+    write_shards(progress("Reading", iterable=documents, unit=" documents"), out, redact(corpus))
+
+
+def annotate(out: Path, workers: Workers, text: Path, spacy_pipeline: SpacyPipeline, corpus: str) -> None:
+    from pipeline.job.annotation import annotate_corpus
+
+    with blaming(corpus):
+        annotate_corpus(text, spacy_pipeline, workers.map, out)
+
+
+def link(out: Path, workers: Workers, kb: Path, text: Path, tokens: Path) -> None:
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.linking import link_corpus
+
+    workers.forget_spacy()
+    link_corpus(KnowledgeBase.load(kb), text, tokens, workers.map, out)
+
+
+def match(out: Path, workers: Workers, kb: Path, mentions: Path, signatures: Assignments, facts: str) -> None:
+    """Step 1 of Xu et al., Figure 2: match the facts with sentences, giving POS, NEG and RAW."""
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.shard_files import list_shards
+    from pipeline.label.sampling import match_facts
+
+    with blaming(facts):
+        training = match_facts(
+            KnowledgeBase.load(kb), list_shards(mentions), workers.map, out / "facts.npz", signatures
+        )
+    training.save(out)
+
+
+def featurise(out: Path, workers: Workers, mentions: Path, matches: Path, system: str) -> None:
+    from pipeline.job.learning import save_features
+    from pipeline.model.systems import FACT_SYSTEMS
+
+    save_features(FACT_SYSTEMS[system].feature_sets, mentions, matches, workers.map, out)
+
+
+def rank_passages(out: Path, kb: Path, matches: Path, features: Path, system: str, parameters: Assignments) -> None:
+    """Steps 2 and 3: learn the ranker, and score the sentences of RAW."""
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.learning import load_supervision
+    from pipeline.model.systems import FACT_SYSTEMS
+
+    chosen = FACT_SYSTEMS[system].with_parameters(parameters)
+    if chosen.feedback:
+        chosen.rank(load_supervision(KnowledgeBase.load(kb), matches, features)).to_parquet(out / "ranking.parquet")
+
+
+def feed_back(
+    out: Path,
+    kb: Path,
+    matches: Path,
+    features: Path,
+    ranking: Path,
+    system: str,
+    parameters: Assignments,
+    feedback_threshold: float | str | None,
+) -> None:
+    """Step 4: the pairs whose sentences rank best join the KB."""
+    import pandas as pd
+
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.learning import load_supervision
+    from pipeline.model.systems import FACT_SYSTEMS
+
+    chosen = FACT_SYSTEMS[system].with_parameters(parameters)
+    data = load_supervision(KnowledgeBase.load(kb), matches, features)
+    added, threshold = data.feedback, 1.0
+    if chosen.feedback:
+        if isinstance(feedback_threshold, str):
+            from pipeline.model.tuning import tune_threshold
+
+            feedback_threshold = tune_threshold(chosen, data)
+        threshold = chosen.feedback.threshold if feedback_threshold is None else float(feedback_threshold)
+        ranked = pd.read_parquet(ranking / "ranking.parquet")
+        added = chosen.feedback.clone(threshold=threshold).select(data.training, ranked)
+    added.to_parquet(out / "feedback.parquet")
+    (out / "threshold.json").write_text(json.dumps(threshold), encoding="utf-8")
+
+
+def train(
+    out: Path,
+    kb: Path,
+    mentions: Path,
+    matches: Path,
+    features: Path,
+    feedback: Path,
+    system: str,
+    parameters: Assignments,
+    decisions: Decisions,
+    spacy_model: str,
+) -> None:
+    """Steps 5 and 6: match the expanded KB with the sentences, and train the extractor on them. Then fit its scorer."""
+    import pandas as pd
+
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.learning import load_supervision
+    from pipeline.job.shard_files import load_lexicon
+    from pipeline.model import training
+    from pipeline.model.files import save_model
+    from pipeline.model.systems import FACT_SYSTEMS
+
+    chosen, knowledge = FACT_SYSTEMS[system].with_parameters(parameters), KnowledgeBase.load(kb)
+    data = load_supervision(knowledge, matches, features, decisions)
+    data = data.with_feedback(pd.read_parquet(feedback / "feedback.parquet"))
+    threshold = json.loads((feedback / "threshold.json").read_bytes())
+    save_model(training.train_on_facts(chosen, data, knowledge, load_lexicon(mentions), spacy_model, threshold), out)
+
+
+def train_on_seeds(
+    out: Path,
+    workers: Workers,
+    kb: Path,
+    mentions: Path,
+    system: str,
+    parameters: Assignments,
+    decisions: Decisions,
+    spacy_model: str,
+    seeds: str,
+) -> None:
+    """Bunescu and Mooney: gather each seed's sentences into a bag, and learn from the bags."""
+    import pandas as pd
+
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.shard_files import list_shards, load_lexicon
+    from pipeline.model import training
+    from pipeline.model.files import save_model
+    from pipeline.model.systems import SEED_SYSTEMS
+
+    chosen, knowledge = SEED_SYSTEMS[system].with_parameters(parameters), KnowledgeBase.load(kb)
+    pairs = pd.read_parquet(kb / "seeds.parquet")
+    with blaming(seeds):
+        bags = training.collect_bags(chosen, knowledge, pairs, decisions, list_shards(mentions), workers.map)
+    save_model(training.train_on_seeds(chosen, bags, knowledge, pairs, load_lexicon(mentions), spacy_model), out)
+
+
+def extract(out: Path, workers: Workers, mentions: Path, model: Path) -> None:
+    from pipeline.job.evidence import save_evidence
+
+    save_evidence(mentions, model, workers.map, out)
+
+
+def store(
+    out: Path,
+    record: dict[str, Any],
+    kb: Path,
+    text: Path,
+    tokens: Path,
+    mentions: Path,
+    model: Path,
+    extractions: Path,
+    accept_score: float | None,
+) -> None:
+    """Gather the evidence into facts. Here `out` is kb.sqlite, and `record` is what its table `run` is to hold."""
+    import pandas as pd
+
+    from kb.knowledge import KnowledgeBase
+    from kb.store import write_results
+    from pipeline.job.evidence import load_evidence
+    from pipeline.model.files import load_model
+    from pipeline.model.results import collect_results, database_tables
+    from pipeline.text.shards import read_manifest, read_skipped
+
+    knowledge, trained = KnowledgeBase.load(kb), load_model(model)
+    results = collect_results(*load_evidence(extractions), knowledge, trained, accept_score)
+    skipped = pd.DataFrame(read_skipped(text, tokens, mentions), columns=["source", "cause"])
+    summary = {"documents": sum(shard.documents for shard in read_manifest(text)), **trained.summary}
+    tables = chain(database_tables(results, knowledge, trained), [("skipped", skipped)])
+    write_results(out, record | {"summary": summary}, tables)

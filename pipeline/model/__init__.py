@@ -1,0 +1,1 @@
+"""A model: an extractor and a scorer, put together by a system, trained, stored and applied."""

@@ -1,0 +1,53 @@
+"""What a finished run tells the user, read back from its database."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from kb.found import count_new
+from kb.overview import best_new_facts, list_relations, list_skipped, run_record
+from kb.store import connect
+from pipeline.console import table
+from pipeline.report.file import report_path
+
+_TOP_FACTS = 10
+_UNSUPPORTED = "too little evidence"
+_TOO_LITTLE = (
+    "A relation with too little evidence gives no facts. Add facts that the text states (twenty is a start), other\n"
+    "spellings of their names, or more text. For a few pairs that are each in many sentences, try LearnFromSeeds."
+)
+_SHOWN_SKIPS = 5
+
+
+def describe_skipped(skipped: Sequence[Sequence[str]], total: int) -> str:
+    return f"Skipped or read in part: {total:,}\n{table(['document', 'cause'], skipped[:_SHOWN_SKIPS])}"
+
+
+def summarise(database: Path, paths: bool = True) -> str:
+    """With `paths`, it ends by saying where the database and the report are."""
+    with connect(database) as connection:
+        summary, new = run_record(connection)["summary"], count_new(connection)
+        relations, top = list_relations(connection), best_new_facts(connection, _TOP_FACTS)
+        skipped, skips = list_skipped(connection, _SHOWN_SKIPS)
+    rows = [
+        (r.name, r.given, r.matched, r.pos, r.neg, r.raw, r.feedback, new[r.name], "" if r.supported else _UNSUPPORTED)
+        for r in relations
+    ]
+    given, matched, added = (sum(getattr(r, name) or 0 for r in relations) for name in ("given", "matched", "feedback"))
+    parts = [
+        f"Matched {matched:,} of {given:,} facts, "
+        f"in {summary['matched_documents']:,} of {summary['documents']:,} documents.",
+        table(["relation", "given", "matched", "POS", "NEG", "RAW", "fed back", "new", ""], rows),
+        *summary.get("notes", []),
+        f"Feedback added {added:,} facts for training. New facts: {sum(new.values()):,}.",
+    ]
+    if not all(row.supported for row in relations):
+        parts.append(_TOO_LITTLE)
+    if top:
+        parts.append(table(["score", "head", "relation", "tail"], top))
+    if skipped:
+        parts.append(describe_skipped(skipped, skips) + "\n  The table `skipped` lists them all.")
+    if paths:
+        parts.append(f"Database: {database}\nReport:   {report_path(database.parent)}")
+    return "\n\n".join(parts)

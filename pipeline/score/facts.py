@@ -1,0 +1,56 @@
+"""Gather scored mentions into facts."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from pipeline.learn.supervision import TRIPLE
+from pipeline.link.keys import name_keys
+
+
+def mirror_symmetric(mentions: pd.DataFrame, inverse: list[int]) -> pd.DataFrame:
+    """Turn each mention of a symmetric relation so that its ids are in order, and it is listed once."""
+    symmetric = np.array(inverse) == np.arange(len(inverse))
+    turned = symmetric[mentions["relation"]] & (mentions["head_id"] > mentions["tail_id"]).to_numpy()
+    other = {"head": "tail", "tail": "head"}
+    names = {name: other[name[:4]] + name[4:] for name in mentions.columns if name[:4] in other}
+    return pd.concat([mentions[~turned], mentions[turned].rename(columns=names)]).sort_index()
+
+
+def gather(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The facts, best first, each as its best mention with the fact's score; and the mentions, with `fact_id`.
+
+    Sentences about one pair err together, so the k-th best counts as 1/k² of an independent witness:
+    score = 1 − Π (1 − p_k)^(1/k²). Repeats of one sentence count once.
+    """
+    mentions = mentions.sort_values("score", ascending=False, kind="stable").drop_duplicates([*TRIPLE, "sentence_id"])
+    fact = mentions.groupby(TRIPLE, sort=False).ngroup().to_numpy()
+    witnesses = pd.DataFrame({"fact": fact, "text": mentions["wording"].to_numpy()})
+    distinct = ~witnesses.duplicated().to_numpy()
+    rank = witnesses[distinct].groupby("fact").cumcount().to_numpy() + 1
+    log_doubt = np.log1p(-np.minimum(mentions["score"].to_numpy(float)[distinct], 1 - 1e-9)) / rank**2
+    best = mentions.drop_duplicates(TRIPLE)
+    score = np.maximum(-np.expm1(np.bincount(fact[distinct], log_doubt, len(best))), best["score"].to_numpy(float))
+    order = np.argsort(-score, kind="stable")
+    facts = best.assign(score=score).iloc[order].assign(id=np.arange(1, len(best) + 1))
+    return facts, mentions.assign(fact_id=np.argsort(order)[fact] + 1).sort_values(["fact_id", "sentence_id"])
+
+
+def fact_thresholds(new: pd.DataFrame, thresholds: np.ndarray, precision: float) -> np.ndarray:
+    """Each relation's threshold, raised until the facts that pass have this mean score. `new` is sorted best first."""
+    groups = new.groupby("relation")["score"]
+    running_mean_too_low = groups.cumsum() < precision * (groups.cumcount() + 1)
+    first_out = new[running_mean_too_low].drop_duplicates("relation")
+    raised = np.bincount(first_out["relation"], np.ceil(first_out["score"] * 100) / 100, len(thresholds))
+    return np.maximum(thresholds, np.minimum(raised, precision))
+
+
+def number_sentences(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `sentences` table, and the mentions with `sentence_id` and `wording` (a key of its text) in its place."""
+    number = mentions.groupby(["document", "sentence_start"], sort=False).ngroup().to_numpy()
+    rows = mentions.iloc[np.unique(number, return_index=True)[1]]
+    table = rows[["document", "sentence_start", "sentence"]].set_axis(["document", "start", "text"], axis=1)
+    numbered = mentions.drop(columns=["document", "sentence"])
+    wording = name_keys(table["text"])[0][number]
+    return table.assign(id=np.arange(1, len(table) + 1)), numbered.assign(sentence_id=number + 1, wording=wording)

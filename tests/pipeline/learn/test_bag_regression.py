@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from kb.graph import Structure
+from pipeline.features.matrix import FeatureMatrix
+from pipeline.label.matching import FactIndex, label, pair_keys
+from pipeline.label.training_set import MIN_MATCHED, TrainingSet
+from pipeline.learn.adagrad import FOLDS, LabelledBags, fit_bags
+from pipeline.learn.bag_regression import BagRegression, scores_higher
+from pipeline.learn.supervision import Supervision
+from pipeline.score.calibrated import CalibratedScorer
+
+CUE, SIZE, COUNT = 0, 60, 1500
+
+
+def simulate(seed):
+    """Bags of two sentences of noise. One sentence of each true bag has the cue, and the KB knows 60% of those."""
+    random = np.random.default_rng(seed)
+    true = random.random(COUNT) < 0.2
+    values = random.integers(CUE + 1, SIZE, (COUNT, 2, 3)).astype(np.uint32)
+    values[true, 0, 0] = CUE
+    return (
+        FeatureMatrix.from_hashes(3 * np.arange(2 * COUNT + 1), values.ravel()),
+        true,
+        true & (random.random(COUNT) < 0.6),
+    )
+
+
+def fit(rows, known):
+    prior, fold = np.ones((COUNT, 1), np.float32), np.arange(COUNT) % FOLDS
+    bags = LabelledBags(2 * np.arange(COUNT + 1), known, np.full(COUNT, 0.6), prior, np.ones(COUNT), fold)
+    return fit_bags(rows.counts, bags, penalty=1, epochs=40, rate=0.1, prior_rate=0.15)
+
+
+def learn(rows, known):
+    """Ten bags share each head."""
+    bag = np.repeat(np.arange(COUNT), 2)
+    pairs = pd.DataFrame({"head": bag // 10, "tail": COUNT + bag, "head_type": 0, "tail_type": 0, "identified": True})
+    pairs["pair"] = pair_keys(pairs["head"], pairs["tail"])
+    given = pairs.loc[::2, ["head", "tail"]][known].assign(relation=0)
+    facts, signatures = FactIndex.of(given, 1), np.ones((1, 1, 1), bool)
+    counts = pd.DataFrame([np.sum(label(pairs, facts, 0, signatures[0]), axis=1)], columns=["pos", "neg", "raw"])
+    counts = counts.assign(given=len(given), matched=len(given))
+    training = TrainingSet(pairs, pd.DataFrame(), counts, signatures, ["r"], ("T",), Structure([-1], [False]), 1)
+    data = Supervision(training, lambda sets: rows, np.zeros(len(bag), bool), given)
+    extractor = BagRegression().fit(data)
+    return extractor, CalibratedScorer().fit(extractor, data)
+
+
+def test_a_planted_pattern_is_recovered_and_finds_the_missing_facts():
+    rows, true, known = simulate(0)
+    result = fit(rows, known)
+    assert result.weights[CUE] > 3 * np.abs(result.weights[CUE + 1 :]).max()
+    assert roc_auc_score(true[~known], result.held_out[~known]) > 0.99
+
+
+def test_held_out_scores_do_not_know_their_own_label():
+    _, _, known = simulate(1)
+    random = np.random.default_rng(1)
+    noise = FeatureMatrix.from_hashes(
+        3 * np.arange(2 * COUNT + 1), random.integers(1, SIZE, 6 * COUNT).astype(np.uint32)
+    )
+    assert roc_auc_score(known, fit(noise, known).held_out) == pytest.approx(0.5, abs=0.07)
+
+
+def test_a_relation_accepts_its_pattern_and_not_the_noise():
+    rows, _, known = simulate(0)
+    extractor, scorer = learn(rows, known)
+    accepted = scorer.probabilities(extractor, rows)[:, 0] >= scorer.thresholds_
+    assert (accepted == (rows.counts.toarray()[:, CUE] > 0)).mean() > 0.98
+
+
+def test_no_signal_gives_no_model():
+    assert not learn(simulate(0)[0], known=simulate(1)[2])[0].supported_
+
+
+def test_too_few_facts_give_no_model():
+    rows, _, known = simulate(0)
+    assert not learn(rows, known & (known.cumsum() < MIN_MATCHED))[0].supported_
+
+
+def test_where_no_pair_is_likely_the_threshold_stays_high():
+    assert CalibratedScorer()._threshold(np.full(500, 0.02), reviewed=False) > 0.02
+
+
+def test_only_higher_scores_for_facts_are_a_signal():
+    logits = np.arange(100.0)
+    cases = logits > 80, logits < 20, logits % 2 == 0, logits < 0, logits >= 0
+    assert [scores_higher(logits[known], logits[~known], 0.01) for known in cases] == [True, *[False] * 4]

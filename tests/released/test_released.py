@@ -1,0 +1,63 @@
+"""What a released version stored opens whole in this one."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import irmie
+from kb.export import export
+from pipeline.extract.apply import extract
+from pipeline.extract.exports import export_workdir
+from pipeline.job.settings import SEED_SYSTEMS, SYSTEMS, Settings
+from pipeline.report.file import write_report
+from pipeline.review.app import create_app
+
+WORKDIRS = [*SYSTEMS, *(f"seeds-{system}" for system in SEED_SYSTEMS)]
+
+
+@pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
+def release(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    with tarfile.open(request.param) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def read_rows(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("name", WORKDIRS)
+def test_extract_gives_what_the_release_gave(release, name, tmp_path):
+    extract(Settings(release / "gold.jsonl", workdir=release / name), tmp_path / "found.jsonl", 0.001)
+    then = read_rows(release / name / "extracted.jsonl")
+    assert read_rows(tmp_path / "found.jsonl") == [
+        row | {"score": pytest.approx(row["score"], abs=1e-5)} for row in then
+    ]
+    in_memory = irmie.load(release / name).extract(read_rows(release / "gold.jsonl"))
+    assert in_memory["h"].tolist() == [row["h"] for row in then if row["accepted"]] != []
+
+
+@pytest.mark.parametrize("name", WORKDIRS)
+def test_the_results_can_be_exported_reported_and_reviewed(release, name, query, tmp_path):
+    workdir = release / name
+    assert export(workdir / "kb.sqlite", tmp_path / "all.csv", "all") == len(query(workdir, "SELECT 1 FROM all_facts"))
+    ((head,),) = query(workdir, "SELECT head FROM new_facts WHERE source = 'extractor' LIMIT 1")
+    assert head in write_report(workdir).read_text("utf-8")
+    assert head in create_app(workdir / "kb.sqlite").test_client().get("/facts").text
+    with pytest.raises(irmie.IrmieError, match="Run the training again"):
+        export_workdir(workdir, tmp_path / "sentences.jsonl", "sentences")
+
+
+def test_decisions_survive_a_new_run(release, query, tmp_path):
+    workdir = shutil.copytree(release / "default", tmp_path / "work")
+    decisions = query(workdir, "SELECT head_id, relation, tail_id, verdict, sentence FROM decisions")
+    assert len(decisions) == 6
+    result = irmie.expand(release / "facts.tsv", release / "corpus.jsonl", release / "entities.tsv", workdir=workdir)
+    assert query(workdir, "SELECT head_id, relation, tail_id, verdict, sentence FROM decisions") == decisions
+    kept = set(result.all_facts[["head_id", "relation", "tail_id"]].itertuples(index=False))
+    assert [row[:3] in kept for row in decisions] == [row[3] == "accept" for row in decisions]
+    assert len(list((workdir / "models").iterdir())) == 1
