@@ -4,7 +4,7 @@ LUIGI := $(BIN)/luigi --module tasks
 
 # `flag,facts,FACTS` is --facts "$(FACTS)" if FACTS is set.
 flag = $(if $($(2)),--$(1) "$($(2))")
-INPUTS = $(call flag,facts,FACTS) $(call flag,entities,ENTITIES) $(call flag,corpus,CORPUS) $(call flag,workdir,WORKDIR)
+INPUTS = $(call flag,facts,FACTS) $(call flag,entities,ENTITIES) $(call flag,relations,RELATIONS) $(call flag,corpus,CORPUS) $(call flag,workdir,WORKDIR)
 
 .PHONY: install run test evaluate benchmark review lint lock
 
@@ -16,9 +16,9 @@ install: .venv/.compiled
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -r requirements.lock -e .
 	@touch $@
 
-# One run of the example compiles the inner loops and fetches the spaCy pipeline. If that fails, the next run says why.
+# One run of the example compiles the inner loops and fetches the two models. If that fails, the next run says why.
 .venv/.compiled: .venv/.installed
-	@echo "Compiling the inner loops. This takes a minute or two, once."
+	@echo "Fetching the models and compiling the inner loops. This takes a minute or two, once."
 	@scratch=$$(mktemp -d); $(LUIGI) FullIRMIE --workdir "$$scratch" >/dev/null 2>&1; rm -rf "$$scratch"
 	@touch $@
 

@@ -13,13 +13,15 @@ from pipeline.evaluate.metrics import judge, measure
 from pipeline.job.job import Job
 from pipeline.job.settings import SYSTEMS, Settings
 from pipeline.text.gold import read_gold
+from pipeline.verify.source import NO_VERIFIER
 
 FIGURES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "average_precision": "AP"}
-_OVERALL = FIGURES | {"calibration_error": "Calibration error", "relations_per_pair": "Relations per pair"}
+OVERALL = FIGURES | {"calibration_error": "Calibration error", "relations_per_pair": "Relations per pair"}
 
 
 def job_for(data: Path, work: Path, name: str, **changes: Any) -> Job:
-    return Job(Settings(**{**inputs(data, name), "workdir": str(work / name), **changes}))
+    """The variants of one data set share a workdir, and with it their annotation and their checks."""
+    return Job(Settings(**{**inputs(data, name), "workdir": str(work / name.partition("-")[0]), **changes}))
 
 
 def run_nyt(data: Path, work: Path) -> str:
@@ -36,14 +38,14 @@ def _on_sentences(data: Path, work: Path, name: str) -> str:
     with job_for(data, work, name) as job:
         predictions = {system: predict(job.variant(system=system), path) for system in SYSTEMS}
     for system, found in predictions.items():
-        rows.append([f"`{system}`", *map(measure(gold, found).get, _OVERALL)])
+        rows.append([f"`{system}`", *map(measure(gold, found).get, OVERALL)])
     outcome = judge(gold, predictions["default"])
     by_relation = [
         [f"`{relation}`", facts, *map(outcome.only(relation).figures().get, FIGURES)]
         for relation, facts in outcome.wanted.most_common()
     ]
     tables = (
-        markdown(["System", *_OVERALL.values()], rows),
+        markdown(["System", *OVERALL.values()], rows),
         markdown(["`default`, by relation", "Gold facts", *FIGURES.values()], by_relation),
     )
     return "\n\n".join(tables)
@@ -66,10 +68,10 @@ def run_bio(data: Path, work: Path) -> str:
 
 
 def run_hidden(data: Path, work: Path) -> str:
-    """What `Evaluate` measures without a gold file, for the default system."""
+    """What `Evaluate` measures without a gold file, for the default system without its verifier."""
     rows = []
     for name in ("wiki", "nyt", "bio"):
-        with job_for(data, work, name, hidden_share=HIDDEN_SHARE) as job:
+        with job_for(data, work, name, hidden_share=HIDDEN_SHARE, verifier=NO_VERIFIER) as job:
             hidden = HiddenFacts(job)
             figures = hidden.judge(job).figures()
         rows.append([name, len(hidden.all), len(hidden.reachable), figures["recall"], figures["precision"]])

@@ -12,6 +12,10 @@ def inputs(data: Path, name: str) -> dict[str, str]:
     """The `corpus`, `facts` and perhaps `entities` of a data set."""
     if name == "large":
         return inputs(data, "wiki") | {"corpus": str(data / name)}
+    if name == "wiki-20":
+        return {"corpus": inputs(data, "wiki")["corpus"], "facts": str(data / "wiki" / "facts-20.csv")}
+    if name == "wiki-statements":
+        return {"corpus": inputs(data, "wiki")["corpus"], "relations": str(data / "wiki" / "relations.csv")}
     found = {kind: str(path) for kind in ("corpus", "facts", "entities") for path in (data / name).glob(f"{kind}.*")}
     if not {"corpus", "facts"} <= found.keys():
         raise SystemExit(f"{data / name} needs a corpus and facts")

@@ -11,16 +11,31 @@ from benchmarks.accuracy import job_for
 from benchmarks.common import markdown
 from benchmarks.timing import hardware
 from pipeline.text.gold import read_gold
+from pipeline.verify.source import DEFAULT_VERIFIER, NO_VERIFIER
 
-_SINGLE, _MANY = 200, 1_000
+_SINGLE, _MANY = 100, 200
 
 
 def run(data: Path, work: Path) -> str:
-    with job_for(data, work, "wiki") as job:
-        job.run()
+    rows = []
+    for name, verifier in (("Without a verifier", NO_VERIFIER), ("With it", DEFAULT_VERIFIER)):
+        with job_for(data, work, "wiki", verifier=verifier) as job:
+            job.run(prune=False)
+        rows.append([name, *_time(job.workdir, data)])
+    header = [
+        "wiki's model",
+        "Load, and first sentence",
+        "One sentence, median",
+        "95th percentile",
+        f"{_MANY:,} at once",
+    ]
+    return f"{markdown(header, rows)}\n\n{hardware()}"
+
+
+def _time(workdir: Path, data: Path) -> list[str]:
     sentences = [row["text"] for row in read_gold(str(data / "wiki" / "gold.jsonl"))]
     start = time.perf_counter()
-    model = irmie.load(job.workdir)
+    model = irmie.load(workdir)
     model.extract(sentences.pop())
     first = time.perf_counter() - start
 
@@ -30,10 +45,5 @@ def run(data: Path, work: Path) -> str:
         return time.perf_counter() - start
 
     single = sorted(seconds(sentences.pop()) for _ in range(_SINGLE))
-    rows = [
-        ["`irmie.load` and the first sentence", f"{first:.1f} s"],
-        [f"One sentence, median of {_SINGLE}", f"{1000 * median(single):.0f} ms"],
-        ["One sentence, 95th percentile", f"{1000 * single[int(0.95 * _SINGLE)]:.0f} ms"],
-        [f"{_MANY:,} sentences in one call", f"{seconds(sentences[:_MANY]):.1f} s"],
-    ]
-    return f"{markdown(['With the model of wiki', 'Time'], rows)}\n\n{hardware()}"
+    usual, slow, many = median(single), single[int(0.95 * _SINGLE)], seconds(sentences[:_MANY])
+    return [f"{first:.1f} s", f"{1000 * usual:.0f} ms", f"{1000 * slow:.0f} ms", f"{many:.1f} s"]

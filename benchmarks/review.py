@@ -80,7 +80,7 @@ def run(data: Path, seeds: int = 5, workdir: Path | None = None) -> str:
     }
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        settings = Settings.with_defaults(**inputs(data, "bio"), workdir=str(workdir or scratch))
+        settings = Settings.with_defaults(**inputs(data, "bio"), workdir=str(workdir or scratch), verifier="none")
         for name, choosers in reviewers.items():
             if results := [simulate(settings, truth, choose) for choose in choosers]:
                 accepted, before, after = map(mean, zip(*results, strict=True))

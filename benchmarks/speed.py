@@ -20,14 +20,16 @@ from kb.store import DATABASE
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
 from pipeline.job.settings import EXAMPLE
 from pipeline.job.workdir import CACHE
+from pipeline.verify.source import NO_VERIFIER
 
 _SYNTHETIC_RELATIONS = 20
 _FACTS_AN_ENTITY = 5
+_UNVERIFIED = {"verifier": NO_VERIFIER}
 
 
 def _cold(flags: dict[str, str], workdir: Path, task: str = "FullIRMIE") -> Timing:
     """From an empty workdir, after the example has fetched the spaCy pipeline and filled numba's cache."""
-    for inputs_ in ({}, flags):
+    for inputs_ in ({"verifier": flags.get("verifier", "")}, flags):
         shutil.rmtree(workdir, ignore_errors=True)
         timing = luigi(task, {**inputs_, "workdir": workdir})
     return timing
@@ -37,6 +39,8 @@ def run_wiki(data: Path, work: Path, stock_spacy: list[str] | None = None, stock
     flags, workdir = inputs(data, "wiki"), work / "speed-wiki"
     peer = stock_spacy or [sys.executable, str(data.parent / "stock_spacy.py")]
     stock = peer_seconds([*peer, str(locate(DEFAULT_PIPELINE)), flags["corpus"], str(stock_every)])
+    verified = _cold(flags, work / "wiki")  # the other parts then find its annotation and its checks
+    flags |= _UNVERIFIED
     cold = _cold(flags, workdir)
 
     def against_stock(name: str, cost: Cost) -> list[str]:
@@ -51,7 +55,8 @@ def run_wiki(data: Path, work: Path, stock_spacy: list[str] | None = None, stock
     sampled = f" (scaled from 1 document in {stock_every})" if stock_every > 1 else ""
     rows = [
         [f"Stock spaCy, only annotating{sampled}", f"{stock:,.1f} s", "", ""],
-        against_stock("Cold `FullIRMIE`", cold.total),
+        against_stock("Cold `FullIRMIE`", verified.total),
+        against_stock("Cold, with `--verifier none`, as all below", cold.total),
         against_stock("Its annotation stage", cold.stages["tokens"]),
         rerun("Rerun, nothing changed", {}),
         rerun("Rerun, another p", {"feedback-threshold": 0.83}),
@@ -60,7 +65,7 @@ def run_wiki(data: Path, work: Path, stock_spacy: list[str] | None = None, stock
     shutil.rmtree(workdir / CACHE)
     extracted = luigi("Extract", {"corpus": flags["corpus"], "workdir": workdir, "out": workdir / "found.jsonl"})
     rows.append(against_stock("`Extract`, no annotation cached", extracted.total))
-    return "\n\n".join([markdown(["Work", "Time", "Peak memory", "Ratio"], rows), cold.table(), hardware()])
+    return "\n\n".join([markdown(["Work", "Time", "Peak memory", "Ratio"], rows), verified.table(), hardware()])
 
 
 def _edit_one_fact(facts: str, out: Path) -> Path:
@@ -71,7 +76,7 @@ def _edit_one_fact(facts: str, out: Path) -> Path:
 
 
 def run_large(data: Path, work: Path) -> str:
-    wiki, large = (_cold(inputs(data, name), work / f"speed-{name}") for name in ("wiki", "large"))
+    wiki, large = (_cold(inputs(data, name) | _UNVERIFIED, work / f"speed-{name}") for name in ("wiki", "large"))
     seconds, peak = wiki.total.cells()
     ratio = f"That is {large.total.seconds / wiki.total.seconds:.1f} times wiki, which took {seconds} and {peak}."
     return f"{large.table()}\n\n{ratio} {hardware()}"
@@ -81,7 +86,7 @@ def _large_result(data: Path, work: Path) -> Path:
     """The workdir that `run_large` left, or a new one."""
     workdir = work / "speed-large"
     if not (workdir / DATABASE).exists():
-        luigi("FullIRMIE", {**inputs(data, "large"), "workdir": workdir})
+        luigi("FullIRMIE", {**inputs(data, "large"), **_UNVERIFIED, "workdir": workdir})
     return workdir
 
 
@@ -116,7 +121,7 @@ def run_kb(work: Path, kb_facts: int = 5_000_000) -> str:
         "facts": pd.DataFrame({name: random.choice(values, kb_facts) for name, values in columns.items()}),
         "entities": pd.DataFrame({"id": ids, "name": first + " " + last, "type": "", "aliases": ""}),
     }
-    flags = {"corpus": str(EXAMPLE / "corpus.jsonl")}
+    flags = {"corpus": str(EXAMPLE / "corpus.jsonl"), **_UNVERIFIED}
     for name, table in tables.items():
         flags[name] = str(shutil.copy(EXAMPLE / f"{name}.tsv", work / f"synthetic-{name}.tsv"))
         table.to_csv(flags[name], sep="\t", mode="a", header=False, index=False)
@@ -130,5 +135,8 @@ def run_evaluate(data: Path, work: Path) -> str:
         "nyt, gold, all systems": inputs(data, "nyt") | {"gold": str(data / "nyt" / "gold.jsonl")},
         "bio, hidden facts, all systems": inputs(data, "bio"),
     }
-    rows = [[name, *_cold(flags, work / "speed-evaluate", "Evaluate").total.cells()] for name, flags in runs.items()]
+    rows = [
+        [name, *_cold(flags | _UNVERIFIED, work / "speed-evaluate", "Evaluate").total.cells()]
+        for name, flags in runs.items()
+    ]
     return f"{markdown(['Cold `Evaluate` on', 'Time', 'Peak memory'], rows)}\n\n{hardware()}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +29,15 @@ class KnowledgeBase:
     def save(self, folder: Path) -> None:
         for name, table in vars(self).items():
             table.to_parquet(folder / f"{name}.parquet", index=False)
+        # Parquet would forget a relation that has no facts.
+        (folder / "relations.json").write_text(json.dumps(self.relations), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> KnowledgeBase:
-        return cls(*(pd.read_parquet(folder / f"{name}.parquet") for name in ("entities", "aliases", "facts")))
+        entities, aliases, facts = (
+            pd.read_parquet(folder / f"{name}.parquet") for name in ("entities", "aliases", "facts")
+        )
+        relations = json.loads((folder / "relations.json").read_bytes())
+        return cls(
+            entities, aliases, facts.assign(relation=pd.Categorical(facts["relation"]).set_categories(relations))
+        )

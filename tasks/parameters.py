@@ -15,6 +15,7 @@ from luigi.parameter import ParameterVisibility
 from kb.errors import IrmieError
 from kb.readers.sources import redact
 from pipeline.job.settings import SEED_SYSTEMS, SYSTEMS, Settings
+from pipeline.verify.source import DEFAULT_VERIFIER
 
 IS_OWN_COMMAND = "--module=tasks" in sys.argv or ("--module", "tasks") in pairwise(sys.argv)
 EXAMPLE_NOTICE = "No inputs were given, so this is the bundled example, whose text and facts are made up.\n"
@@ -67,12 +68,15 @@ class CorpusParameters(IrmieTask):
     workdir = Text("Where the database, the model and the intermediate files go (default: irmie-work)")
     columns = Text("The names of your columns, as head=company,text=body")
     accept_score = Text("Accept from this score up, in place of each relation's own threshold")
+    max_checks = Text(
+        "The most sentences for the verifier's final check (default: 20,000 and one for each 1,000 characters)"
+    )
     processes = Text("Worker processes (default: one a core)", significant=False)
     dask_scheduler = Text("The address of a Dask scheduler to run on", visibility=ParameterVisibility.PRIVATE)
 
     def settings(self) -> Settings:
         values = {name: value for name, value in self.param_kwargs.items() if name in Settings.__dataclass_fields__}
-        for name in {"accept_score", "processes", "feedback_threshold", "hidden_share"} & values.keys():
+        for name in {"accept_score", "processes", "feedback_threshold", "hidden_share", "max_checks"} & values.keys():
             values[name] = number(values[name])
         values["system"] = values.get("system", "").lower()
         return Settings.with_defaults(**{name: value for name, value in values.items() if value not in ("", None)})
@@ -88,12 +92,14 @@ class CorpusParameters(IrmieTask):
 class LearningParameters(CorpusParameters):
     relation = Text("The relation of seeds, or of facts that have only two columns")
     spacy_model = Text("An installed spaCy pipeline, or its folder (default: en_core_web_sm)")
+    entities = Source("A table with id, name, and perhaps type and aliases")
+    relations = Source("A table with relation, statement, and perhaps head_type and tail_type")
+    verifier = Text(f"An entailment model's name or folder, or none (default: {DEFAULT_VERIFIER})")
     parameters = Text("Other values for the system's parameters, as extractor.penalty=5")
 
 
 class FactParameters(LearningParameters):
     facts = Source("A table with head, relation and tail")
-    entities = Source("A table with id, name, and perhaps type and aliases")
     signatures = Text("Types for a relation in place of the inferred ones, as supplies=ORG:ORG")
     system = Text(f"One of {', '.join(SYSTEMS)}", "default")
     feedback_threshold = Text("p: pairs that score more join the KB for training. `tune` chooses it on held-out facts")

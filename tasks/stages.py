@@ -38,7 +38,7 @@ class StageTask(FactParameters, SeedParameters):
 
     def requires(self) -> list[StageTask]:
         with suppress(IrmieError):  # `run` reports it
-            return tasks_for(self.job.stages[self.stage].needs, self, self.shared_job)  # type: ignore[arg-type]
+            return tasks_for(self.job.stage(self.stage).needs, self, self.shared_job)  # type: ignore[arg-type]
         return []
 
     def complete(self) -> bool:
@@ -98,6 +98,10 @@ class Featurise(StageTask):
     stage = "features"
 
 
+class ChooseStatements(StageTask):
+    stage = "statements"
+
+
 class RankPassages(StageTask):
     """Steps 2 and 3."""
 
@@ -105,7 +109,7 @@ class RankPassages(StageTask):
 
 
 class FeedBack(StageTask):
-    """Step 4."""
+    """Step 4 or, with a verifier, steps 2 to 4 in rounds."""
 
     stage = "feedback"
 

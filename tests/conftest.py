@@ -12,8 +12,13 @@ import pytest
 
 @pytest.fixture(scope="session")
 def luigi(tmp_path_factory):
-    """Run `luigi --module tasks ...` in an empty folder. `prelude` is Python that runs in that process first."""
+    """Run `luigi --module tasks ...` in a folder of its own. `prelude` is Python that runs in that process first.
+
+    There is no verifier unless a test names one, since it would take most of each run's time.
+    """
     empty = tmp_path_factory.mktemp("empty")
+    learners = "FullIRMIE", "LearnFromSeeds", "Evaluate"
+    (empty / "luigi.cfg").write_text("".join(f"[{task}]\nverifier = none\n" for task in learners))
 
     def luigi(*arguments, prelude="", check=True, wait=True):
         program = [Path(sys.executable).with_name("luigi")]

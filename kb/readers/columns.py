@@ -31,6 +31,9 @@ _NAMES = {
     "verdict": "verdict decision judgement judgment correct",
     "text": "text content contents body sentence abstract article",
     "title": "title",
+    "statement": "statement template sentence hypothesis",
+    "head_type": "headtype subjecttype domain",
+    "tail_type": "tailtype objecttype range",
 }
 
 
@@ -111,6 +114,7 @@ class Columns:
 FACTS = Columns(("head", "tail"), ("relation", "head_id", "tail_id"))
 ENTITIES = Columns(("name",), ("id", "type", "aliases"))
 SEEDS = Columns(("head", "tail"), ("label",))
+RELATIONS = Columns(("relation", "statement"), ("head_type", "tail_type"))
 CORPUS = Columns(("text",), ("id", "title"))
 
 

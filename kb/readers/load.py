@@ -29,18 +29,22 @@ def read_knowledge(
     `columns` maps our column names to the user's. `relation` names the relation of a two-column table.
     """
     facts, entities = fspath(facts), fspath(entities)
-    triples, implied = read_graph(facts) or _split_names(read_table(facts, FACTS.choose(columns)))
-    with blaming(facts):
-        triples = _with_relation(triples, relation, columns)
-    listed = None
-    if entities:
-        graph = read_graph(entities)
-        listed = graph[1] if graph else _split_alt_labels(read_table(entities, ENTITIES.choose(columns)))
+    triples, implied = pd.DataFrame(columns=["head", "relation", "tail"], dtype="str"), None
+    if facts:
+        triples, implied = read_graph(facts) or _split_names(read_table(facts, FACTS.choose(columns)))
+        with blaming(facts):
+            triples = _with_relation(triples, relation, columns)
+    listed = read_entities(entities, columns) if entities else None
     with blaming(entities or facts):
         table = _overlay(listed, implied)
         listing = None if table is None else tidy_entities(table)
     with blaming(facts):
         return link_facts(triples, listing)
+
+
+def read_entities(source: str, columns: Mapping[str, str] = {}) -> pd.DataFrame | None:
+    graph = read_graph(source)
+    return graph[1] if graph else _split_alt_labels(read_table(source, ENTITIES.choose(columns)))
 
 
 def check_relation_count(kb: KnowledgeBase, source: str) -> None:

@@ -27,7 +27,7 @@ LEAST_SCORE = 1e-4  # of a mention on the curve
 
 def compare_systems(settings: Settings, gold: str = "", systems: Sequence[str] = ()) -> str:
     """Table 1 of Xu et al. as text. The figures and the plot go to the workdir, whose results stay as they are."""
-    variants = _variants(settings, systems or SYSTEMS)
+    variants = _variants(settings, systems or (SYSTEMS if settings.facts else ["default"]))
     job = Job(replace(settings, hidden_share=0.0 if gold else settings.hidden_share or HIDDEN_SHARE))
     rows = read_gold(gold) if gold else []
     job.check_inputs()
@@ -53,7 +53,7 @@ def _variants(settings: Settings, systems: Sequence[str]) -> dict[str, dict[str,
     for system in map(str.lower, systems):
         if system not in SYSTEMS:
             raise IrmieError(f"there is no system {system!r}", f"Choose from {', '.join(SYSTEMS)}.", "--systems")
-        if system == "default" and settings.feedback_threshold != 1:
+        if system == "default" and settings.facts and settings.feedback_threshold != 1:
             variants[NO_FEEDBACK] = {"system": system, "feedback_threshold": 1}
         variants[system] = {"system": system}
     return variants

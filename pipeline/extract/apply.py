@@ -14,12 +14,15 @@ from kb.store import DATABASE
 from pipeline.data.documents import Skipped
 from pipeline.data.tokens import Tokens
 from pipeline.extract.last_model import LastModel
+from pipeline.job.checks import CachedVerifier
 from pipeline.job.job import Job
 from pipeline.job.settings import Settings, check_share
 from pipeline.job.workdir import CACHE, explained, token_files
-from pipeline.model.extraction import extract_mentions, records
+from pipeline.model.extraction import Wanted, propose_mentions, records, settle_mentions
 from pipeline.model.files import load_model
 from pipeline.text.shards import read_documents, read_manifest, read_skipped
+from pipeline.verify.final_check import check_limit
+from pipeline.verify.source import NO_VERIFIER
 
 
 def extract(settings: Settings, out: Path | str, min_score: float | None = None) -> tuple[int, list[Skipped]]:
@@ -35,7 +38,7 @@ def extract(settings: Settings, out: Path | str, min_score: float | None = None)
     with Job(settings) as held, explained(out):
         model, accepted_from = LastModel.of(held.workdir)
         accept_score = accepted_from if settings.accept_score is None else settings.accept_score
-        job = held.variant(spacy_model=load_model(model).spacy_model, accept_score=accept_score)
+        job = held.variant(spacy_model=load_model(model).spacy_model, accept_score=accept_score, verifier=NO_VERIFIER)
         job.inputs.not_corpus.append(out.resolve())
         before = set((job.workdir / CACHE).iterdir())
         skipped: list[Skipped] = []
@@ -52,17 +55,20 @@ def extract(settings: Settings, out: Path | str, min_score: float | None = None)
 
 
 def apply_model(job: Job, model: Path, min_score: float | None) -> Iterator[tuple[pd.DataFrame, list[Skipped]]]:
-    """What `extract_mentions` gives for each shard of the job's corpus."""
+    """`Extract`'s rows for each shard of the job's corpus, and the documents that were read in part."""
     tokens, text = token_files(job.build("tokens")), job.build("text")
-    shards = zip(read_manifest(text), tokens, strict=True)
-    calls = [(text / shard.file, file, model, min_score, job.settings.accept_score) for shard, file in shards]
-    return job.workers.map(_extract_shard, calls, "Extracting")
+    trained, wanted, shards = load_model(model), Wanted(min_score, job.settings.accept_score), read_manifest(text)
+    verification = trained.verification
+    verifier = CachedVerifier(verification.verifier, job.workdir / CACHE, job.workers.map) if verification else None
+    characters = sum(shard.characters for shard in shards)
+    limit = check_limit(job.settings.max_checks, characters)
+    calls = [(text / shard.file, file, model, wanted) for shard, file in zip(shards, tokens, strict=True)]
+    for shard, (rows, in_part) in zip(shards, job.workers.map(_propose, calls, "Extracting"), strict=True):
+        yield settle_mentions(rows, trained, wanted, verifier, limit * shard.characters // characters), in_part
 
 
-def _extract_shard(
-    text: Path, tokens: Path, model: Path, min_score: float | None, accept_score: float | None
-) -> tuple[pd.DataFrame, list[Skipped]]:
-    return extract_mentions(read_documents(text), Tokens.load(tokens), load_model(model), min_score, accept_score)
+def _propose(text: Path, tokens: Path, model: Path, wanted: Wanted) -> tuple[pd.DataFrame, list[Skipped]]:
+    return propose_mentions(read_documents(text), Tokens.load(tokens), load_model(model), wanted)
 
 
 def _json_line(row: dict) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,10 +15,12 @@ from pipeline.annotate.spacy_pipeline import provide
 from pipeline.data.documents import Document, Skipped
 from pipeline.extract.last_model import LastModel
 from pipeline.job.settings import check_share
-from pipeline.model.extraction import extract_mentions
+from pipeline.model.extraction import Wanted, propose_mentions, settle_mentions
 from pipeline.model.files import load_model
 from pipeline.report.summary import describe_skipped
 from pipeline.text.shards import MEAN_SHARD, usable
+from pipeline.verify.final_check import check_limit
+from pipeline.verify.runtime import run_checks
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -47,13 +49,16 @@ class TextExtractor:
         from pipeline.annotate.parse import annotate
 
         check_share(min_score, "min_score")
+        wanted, verification = Wanted(min_score, self.accept_score), self.model.verification
+        verifier = partial(run_checks, verification.verifier) if verification else None
         parts, skipped = [], list[Skipped]()
         for batch in _batches(documents, skipped):
             tokens = annotate(batch, self._nlp)
             foreign = np.setdiff1d(np.arange(len(batch)), tokens.document)
             skipped += [Skipped.foreign(batch[row].id, self._nlp.lang or "") for row in foreign]
-            rows, in_part = extract_mentions(batch, tokens, self.model, min_score, self.accept_score)
-            parts.append(rows)
+            rows, in_part = propose_mentions(batch, tokens, self.model, wanted)
+            limit = check_limit(None, sum(len(document.text) for document in batch))
+            parts.append(settle_mentions(rows, self.model, wanted, verifier, limit))
             skipped += in_part
         if skipped:
             warnings.warn(describe_skipped(skipped, len(skipped)), stacklevel=3)

@@ -5,9 +5,13 @@ Feature sets are named as in `versions`, and joined by +: "fine", or "mintz+pass
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from numba.extending import register_jitable
 
 from pipeline.compiled import compiled
 from pipeline.data.candidates import Candidates
@@ -15,12 +19,14 @@ from pipeline.data.shard import Shard
 from pipeline.features import fine, mintz, passage
 from pipeline.features.denials import denied
 from pipeline.features.fine import fine_features
-from pipeline.features.hashing import mix
+from pipeline.features.hashing import hash_columns, mix
+from pipeline.features.hedges import describe_paths, hedged_words
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.features.mintz import mintz_features
 from pipeline.features.passage import passage_features
+from pipeline.features.paths import collapse, find_path
 from pipeline.features.scratch import Scratch, next_feature
-from pipeline.features.symbols import Symbols, symbolise
+from pipeline.features.symbols import BLANK, HEAD, TAIL, Symbols, stem_symbols, symbolise
 
 Reasons = list[tuple[str, float]]  # features in words, with their weights, the heaviest first
 
@@ -44,6 +50,36 @@ def is_name_feature(hashes: np.ndarray) -> np.ndarray:
 def is_denied(candidates: Candidates) -> np.ndarray:
     text, _ = _symbols(candidates.shard)
     return denied(text.head, text.flags, text.mention, text.root[candidates.head], text.root[candidates.tail])
+
+
+def describe_syntax(candidates: Candidates) -> pd.DataFrame:
+    """For each candidate: the `steps` of its path, and whether its sentence has `denied` or only `hedged` it."""
+    text, _ = _symbols(candidates.shard)
+    ends = text.root[candidates.head], text.root[candidates.tail]
+    steps, hedged = describe_paths(text.head, text.flags, text.mention, hedged_words(candidates.shard.tokens), *ends)
+    return pd.DataFrame({"steps": steps, "denied": is_denied(candidates), "hedged": hedged})
+
+
+def path_words(candidates: Candidates) -> Iterator[list[int]]:
+    """The tokens on each candidate's path, from the head to the tail."""
+    (text, _), scratch = _symbols(candidates.shard), _scratch(candidates.shard)
+    for source, target in text.root[candidates.pairs].tolist():
+        count, top = find_path(text.head, source, target, scratch.nodes)
+        count, _ = collapse(text.flags, text.mention, scratch.nodes, count, top, scratch.edges)
+        yield scratch.nodes[:count].tolist()
+
+
+def word_features(words: Sequence[str]) -> np.ndarray:
+    """The hashes of the fine features that these words give where they lie on or beside a path."""
+    stems = stem_symbols(words)
+    runs = [(fine.NODE, BLANK), *((fine.BESIDE, side) for side in (BLANK, HEAD, TAIL))]
+    states = [(template, hash_columns(template, 4, stems, side, BLANK, BLANK)) for template, side in runs]
+    return np.concatenate([_with_template(template, state) for template, state in states]).astype(np.uint32)
+
+
+@register_jitable
+def _with_template(template: int, state: Any) -> Any:
+    return np.uint64(template % 16 << _TEMPLATE_SHIFT) + (state >> np.uint64(64 - _TEMPLATE_SHIFT))
 
 
 def heaviest_features(candidates: Candidates, sets: str, weights: np.ndarray, count: int) -> list[Reasons]:
@@ -98,8 +134,7 @@ def _hash_features(text: Symbols, pairs: np.ndarray, sets: int, scratch: Scratch
             state, end = np.uint64(0), next_feature(out, at)
             for cell in range(at, end):
                 state = mix(state, np.uint64(out[cell]))
-            template = out[at] % 16
-            hashes[size] = (template << _TEMPLATE_SHIFT) + np.int64(state >> np.uint64(64 - _TEMPLATE_SHIFT))
+            hashes[size] = _with_template(out[at], state)
             size, at = size + 1, end
         bounds[row + 1] = size
     return bounds, hashes[:size]

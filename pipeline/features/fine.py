@@ -10,13 +10,13 @@ from pipeline.features.symbols import ANY, BLANK, DOWN, GAP, HEAD, NUMBER, REACH
 from pipeline.features.syntax import CONTENT
 
 _TYPES, _DISTANCE, _LENGTH, _NAMES_BETWEEN, _RIVALS, _SHAPE = range(6)
-_PATH, _NODE, _BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME_PART, _WHOLE_NAME = range(6, 14)
+_PATH, NODE, BESIDE, _TEXT, _BETWEEN, _NEAR, _NAME_PART, _WHOLE_NAME = range(6, 14)
 NAME_TEMPLATES = _NAME_PART, _WHOLE_NAME
 # The templates that can be put in words, as reasons.
 LABELS = {
     _PATH: "path",
-    _NODE: "on the path",
-    _BESIDE: "beside the path",
+    NODE: "on the path",
+    BESIDE: "beside the path",
     _TEXT: "text",
     _BETWEEN: "between",
     _NEAR: "nearby",
@@ -78,14 +78,14 @@ def _path_features(
     # Each inner node: alone, with the head's label, on a short path, with the next node, and with its two steps.
     for place in range(1, count - 1):
         word = run[3 * place]
-        emit(out, _NODE, word)
-        emit(out, _NODE, text.masked[nodes[place]], ANY)
+        emit(out, NODE, word)
+        emit(out, NODE, text.masked[nodes[place]], ANY)
         if text.flags[nodes[place]] & CONTENT:
             emit(out, _PATH, HEAD, first_label, GAP, word)
         if count <= 5:
-            emit(out, _NODE, HEAD, word, TAIL)
+            emit(out, NODE, HEAD, word, TAIL)
         if place < count - 2:
-            emit(out, _NODE, word, run[3 * place + 3])
+            emit(out, NODE, word, run[3 * place + 3])
         emit_run(out, _PATH, run, 3 * place - 2, 3 * place + 3)
     _words_beside_path(text, nodes, count, top, out)
 
@@ -109,7 +109,7 @@ def _words_beside_path(text: Symbols, nodes: np.ndarray, count: int, top: int, o
             governor = place if nodes[place] == text.head[token] else governor
         if governor >= 0 and not on_path:
             side = HEAD if governor == 0 else TAIL if governor == count - 1 else BLANK
-            emit(out, _BESIDE, text.masked_stem[token], side)
+            emit(out, BESIDE, text.masked_stem[token], side)
 
 
 @compiled(inline="always")

@@ -67,7 +67,8 @@ class FeatureMatrix:
         """A row of weights for each column, from weights with a row for each of these sorted hashes."""
         row = find(hashes, self.hashes)
         known = np.flatnonzero(row >= 0)
-        selector = (np.ones(len(known), weights.dtype), (known, row[known]))
+        # With wider indices here, SciPy would widen all those of the weights.
+        selector = (np.ones(len(known), weights.dtype), (known.astype(np.int32), row[known].astype(np.int32)))
         return sparse.csr_array(selector, shape=(len(row), len(hashes))) @ weights
 
     def dot(self, hashes: np.ndarray, weights: sparse.csr_array) -> np.ndarray:

@@ -53,7 +53,7 @@ def symbolise(shard: Shard) -> tuple[Symbols, dict[int, str]]:
     texts = dict(enumerate([*_MARKERS, *map(str, range(REACH + 1))]))
 
     def hashed(values: Sequence[str]) -> np.ndarray:
-        symbols = (hash_texts(values) >> np.uint64(1)).astype(np.int64)
+        symbols = _symbols_of(values)
         texts.update(zip(symbols.tolist(), values, strict=True))
         return symbols
 
@@ -87,6 +87,14 @@ def symbolise(shard: Shard) -> tuple[Symbols, dict[int, str]]:
         entity=mentions.entity,
     )
     return symbols, texts
+
+
+def stem_symbols(words: Sequence[str]) -> np.ndarray:
+    return _symbols_of([_forms(word)[1] for word in words])
+
+
+def _symbols_of(texts: Sequence[str]) -> np.ndarray:
+    return (hash_texts(texts) >> np.uint64(1)).astype(np.int64)
 
 
 @lru_cache(maxsize=2**16)

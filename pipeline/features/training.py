@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import MapShards, ShardFiles
-from pipeline.features.featuriser import featurise, is_denied
+from pipeline.features.featuriser import describe_syntax, featurise
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.training_set import TrainingSet
 
 
 def training_features(
     training: TrainingSet, shards: list[ShardFiles], map_shards: MapShards, sets: str
-) -> tuple[FeatureMatrix, np.ndarray]:
-    """A row for each candidate, and whether its sentence denies it."""
+) -> tuple[FeatureMatrix, pd.DataFrame]:
+    """A row for each candidate, in the matrix and in the table of `describe_syntax`."""
     pairs = training.candidates[["head_mention", "tail_mention"]].to_numpy()
     by_shard = training.candidates.groupby("shard").indices
     calls = [(shards[shard], pairs[rows], sets) for shard, rows in by_shard.items()]
-    parts, denied = zip(*map_shards(_read_shard, calls, "Features"), strict=True)
+    parts, syntax = zip(*map_shards(_read_shard, calls, "Features"), strict=True)
     stacked = FeatureMatrix.stack(parts)
     del parts  # or three copies would be held at once
     order = np.argsort(np.concatenate(list(by_shard.values())))
-    return stacked[order], np.concatenate(denied)[order]
+    return stacked[order], pd.concat(syntax).iloc[order].reset_index(drop=True)
 
 
-def _read_shard(files: ShardFiles, pairs: np.ndarray, sets: str) -> tuple[FeatureMatrix, np.ndarray]:
+def _read_shard(files: ShardFiles, pairs: np.ndarray, sets: str) -> tuple[FeatureMatrix, pd.DataFrame]:
     candidates = Candidates(files.load(), pairs)
-    return featurise(candidates, sets), is_denied(candidates)
+    return featurise(candidates, sets), describe_syntax(candidates)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pipeline.data.shard import MapShards, ShardFiles
 from pipeline.job.shard_files import list_shards
@@ -15,22 +14,22 @@ from pipeline.model.files import load_model
 from pipeline.text.shards import read_documents
 
 
-def save_evidence(mentions: Path, model: Path, map_shards: MapShards, out: Path) -> None:
-    calls = [(shard, model, out / shard.text.name) for shard in list_shards(mentions)]
-    list(map_shards(_save_shard, calls, "Extracting"))
+def gather_evidence(mentions: Path, model: Path, map_shards: MapShards) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What `extract_evidence` gives, for all shards together."""
+    calls = [(shard, model) for shard in list_shards(mentions)]
+    evidence, new_entities = zip(*map_shards(_extract_shard, calls, "Extracting"), strict=True)
+    return pd.concat(evidence, ignore_index=True), pd.concat(new_entities, ignore_index=True)
 
 
-def _save_shard(files: ShardFiles, model: Path, out: Path) -> None:
-    evidence, new_entities = extract_evidence(files.load(), read_documents(files.text), load_model(model))
-    evidence.to_parquet(out, index=False)
-    new_entities.to_parquet(out.with_suffix(".entities"), index=False)
+def _extract_shard(files: ShardFiles, model: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return extract_evidence(files.load(), read_documents(files.text), load_model(model))
+
+
+def save_evidence(evidence: pd.DataFrame, new_entities: pd.DataFrame, folder: Path, summary: dict[str, int]) -> None:
+    (folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
+    evidence.to_parquet(folder / "evidence.parquet", index=False)
+    new_entities.to_parquet(folder / "new_entities.parquet", index=False)
 
 
 def load_evidence(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """What `extract_evidence` gave, for all shards together."""
-
-    def read(suffix: str) -> pd.DataFrame:
-        tables = [pq.ParquetFile(path).read() for path in sorted(folder.glob(f"*.{suffix}"))]
-        return pa.concat_tables(tables, promote_options="permissive").to_pandas()
-
-    return read("parquet"), read("entities")
+    return pd.read_parquet(folder / "evidence.parquet"), pd.read_parquet(folder / "new_entities.parquet")

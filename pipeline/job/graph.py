@@ -6,15 +6,17 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pipeline.job import stages
+from pipeline.job import stages, verified_stages
+from pipeline.job.settings import Settings
 
 # What a stage may ask for that has no bearing on its result.
-RESOURCES = ("out", "workers", "not_corpus", "record")
+RESOURCES = ("out", "workers", "not_corpus", "cache", "record")
 # The libraries whose next version may change a stage's result. spaCy's version is part of `spacy_pipeline`.
 _LIBRARIES = {
     "kb": ("chardet", "openpyxl", "pyoxigraph"),
     "text": ("chardet", "openpyxl", "lxml", "markdown-it-py", "pypdf", "python-docx"),
     "ranking": ("scikit-learn", "scipy"),
+    "feedback": ("scikit-learn", "scipy"),
     "model": ("scikit-learn", "scipy"),
 }
 
@@ -39,25 +41,43 @@ def _graph(**functions: Callable[..., None]) -> dict[str, Stage]:
     return graph
 
 
+_Functions = dict[str, Callable[..., None]]
+_READING: _Functions = {"text": stages.read_text, "tokens": stages.annotate, "mentions": stages.link}
+_MATCHING: _Functions = {"kb": stages.load_facts, **_READING, "matches": stages.match, "features": stages.featurise}
+
 FROM_FACTS = _graph(
-    kb=stages.load_facts,
-    text=stages.read_text,
-    tokens=stages.annotate,
-    mentions=stages.link,
-    matches=stages.match,
-    features=stages.featurise,
+    **_MATCHING,
     ranking=stages.rank_passages,
     feedback=stages.feed_back,
     model=stages.train,
     extractions=stages.extract,
     store=stages.store,
 )
+FROM_FACTS_VERIFIED = _graph(
+    **_MATCHING,
+    statements=verified_stages.choose_statements,
+    feedback=verified_stages.feed_back,
+    model=verified_stages.train,
+    extractions=verified_stages.extract,
+    store=stages.store,
+)
 FROM_SEEDS = _graph(
     kb=stages.load_seeds,
-    text=stages.read_text,
-    tokens=stages.annotate,
-    mentions=stages.link,
+    **_READING,
     model=stages.train_on_seeds,
     extractions=stages.extract,
     store=stages.store,
 )
+FROM_SEEDS_VERIFIED = _graph(
+    kb=stages.load_seeds,
+    **_READING,
+    model=verified_stages.train_on_seeds,
+    extractions=verified_stages.extract,
+    store=stages.store,
+)
+
+
+def graph_for(settings: Settings) -> dict[str, Stage]:
+    if settings.seeds:
+        return FROM_SEEDS_VERIFIED if settings.uses_verifier else FROM_SEEDS
+    return FROM_FACTS_VERIFIED if settings.uses_verifier else FROM_FACTS

@@ -11,6 +11,7 @@ from pipeline.annotate.spacy_pipeline import SpacyPipeline
 from pipeline.job.settings import SOURCES, TABLES, Settings, assignments
 from pipeline.job.workdir import CACHE, MODELS
 from pipeline.report.file import EVALUATION, report_path
+from pipeline.verify.source import VerifierFiles
 
 
 class Inputs:
@@ -24,13 +25,15 @@ class Inputs:
         """What a stage is given."""
         if name in ("columns", "signatures", "parameters"):
             return assignments(getattr(self.settings, name))
-        return getattr(self if name in ("decisions", "spacy_pipeline") else self.settings, name)
+        return getattr(self if name in ("decisions", "spacy_pipeline", "verifier") else self.settings, name)
 
     def version(self, name: str) -> object:
         """What stands for the input in a stage's digest. For a file, that is its contents and not its place."""
         value = self.value(name)
         if isinstance(value, SpacyPipeline):
             return value.version
+        if name == "verifier":
+            return value, self._verifier_version
         if name in SOURCES and value:
             if name not in self._fingerprints:
                 self._fingerprints[name] = fingerprint(str(value), self.not_corpus if name == "corpus" else ())
@@ -47,6 +50,16 @@ class Inputs:
     @cached_property
     def spacy_pipeline(self) -> SpacyPipeline:
         return SpacyPipeline.named(self.settings.spacy_model)
+
+    @property
+    def verifier(self) -> str:
+        """A model keeps this, so a folder's path is made to hold from anywhere."""
+        folder = Path(self.settings.verifier).expanduser()
+        return str(folder.resolve()) if folder.is_dir() else self.settings.verifier
+
+    @cached_property
+    def _verifier_version(self) -> str:
+        return VerifierFiles.named(self.verifier).version
 
     @cached_property
     def decisions(self) -> list[tuple[str, str, str, str]]:

@@ -12,15 +12,17 @@ from typing import Any, Self
 
 from threadpoolctl import threadpool_limits
 
+from kb.errors import IrmieError
 from kb.store import DATABASE, read_run
 from pipeline.annotate.spacy_pipeline import provide
 from pipeline.code_digest import code_digest, digest, library_versions
 from pipeline.job import workdir
-from pipeline.job.graph import FROM_FACTS, FROM_SEEDS
+from pipeline.job.graph import Stage, graph_for
 from pipeline.job.inputs import Inputs
 from pipeline.job.settings import SOURCES, Settings
 from pipeline.job.workers import Workers, release_memory
 from pipeline.report.file import is_report_current, write_report
+from pipeline.verify.source import provide_verifier
 
 STORE = "store"  # the last stage. Its result is kb.sqlite, and not a folder
 log = logging.getLogger("irmie")
@@ -34,7 +36,7 @@ class Job:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.stages = FROM_SEEDS if settings.seeds else FROM_FACTS
+        self.stages = graph_for(settings)
         self.workdir = settings.workdir_path
         self.database = self.workdir / DATABASE
         self.inputs = Inputs(settings)
@@ -57,14 +59,21 @@ class Job:
         return other
 
     def check_inputs(self) -> None:
-        """Let a missing input stop the run before a workdir is made. Fetches the spaCy pipeline if need be."""
+        """Let a missing input stop the run before a workdir is made. Fetches the pretrained models if need be."""
         for name in SOURCES:
             self.inputs.version(name)
         provide(self.settings.spacy_model)
+        if self.settings.uses_verifier:
+            provide_verifier(self.settings.verifier)
+
+    def stage(self, name: str) -> Stage:
+        if name not in self.stages:
+            raise IrmieError(f"with these settings there is no stage {name!r}", f"There are {', '.join(self.stages)}.")
+        return self.stages[name]
 
     def digest(self, name: str) -> str:
         if name not in self._digests:
-            stage = self.stages[name]
+            stage = self.stage(name)
             code = code_digest(stage.function.__code__), library_versions(*stage.libraries)
             self._digests[name] = digest(code, *map(self.digest, stage.needs), *map(self.inputs.version, stage.inputs))
         return self._digests[name]
@@ -102,7 +111,11 @@ class Job:
 
     def _call(self, name: str, **resources: object) -> None:
         stage = self.stages[name]
-        resources |= {"workers": self.workers, "not_corpus": self.inputs.not_corpus}
+        resources |= {
+            "workers": self.workers,
+            "not_corpus": self.inputs.not_corpus,
+            "cache": self.workdir / workdir.CACHE,
+        }
         arguments = {resource: resources[resource] for resource in stage.resources}
         arguments |= {need: self.path(need) for need in stage.needs}
         arguments |= {setting: self.inputs.value(setting) for setting in stage.inputs}

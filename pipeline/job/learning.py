@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
 from kb.graph import triples
 from kb.knowledge import KnowledgeBase
@@ -16,14 +17,15 @@ from pipeline.features.training import training_features
 from pipeline.job.shard_files import list_shards
 from pipeline.label.training_set import TrainingSet
 from pipeline.learn.supervision import Supervision, number_decisions
+from pipeline.verify.statements import Statements
 
 
 def save_features(feature_sets: list[str], mentions: Path, matches: Path, map_shards: MapShards, out: Path) -> None:
     training, shards = TrainingSet.load(matches), list_shards(mentions)
     for sets in feature_sets:
-        matrix, denied = training_features(training, shards, map_shards, sets)
+        matrix, syntax = training_features(training, shards, map_shards, sets)
         matrix.save(out / f"{sets}.npz")
-        np.save(out / "denied.npy", denied)
+        syntax.to_parquet(out / "syntax.parquet")
         del matrix
 
 
@@ -33,7 +35,20 @@ def load_supervision(
     return Supervision(
         training=TrainingSet.load(matches),
         features=lru_cache(maxsize=1)(lambda sets: FeatureMatrix.load(features / f"{sets}.npz")),
-        denied=np.load(features / "denied.npy"),
+        syntax=pd.read_parquet(features / "syntax.parquet"),
         given=triples(kb),
         decisions=number_decisions(decisions, kb),
     )
+
+
+def load_written(kb: Path) -> dict[str, list[str]]:
+    """The user's own statements, by relation."""
+    return pd.read_parquet(kb / "written.parquet").groupby("relation")["statement"].agg(list).to_dict()
+
+
+def save_statements(statements: list[Statements], folder: Path) -> None:
+    (folder / "statements.json").write_text(json.dumps(statements), encoding="utf-8")
+
+
+def load_statements(folder: Path) -> list[Statements]:
+    return [Statements(*one) for one in json.loads((folder / "statements.json").read_bytes())]

@@ -9,15 +9,16 @@ from typing import Any
 
 from kb.errors import IrmieError
 from kb.readers.sources import redact
+from pipeline.verify.source import DEFAULT_VERIFIER, NO_VERIFIER
 
 SYSTEMS = ("default", "multir", "irmie", "multirlex", "irmielex")
 SEED_SYSTEMS = ("default", "ssk-mil", "ssk-t1", "bw-mil")
 EXAMPLE = Path(__file__).parent.parent / "example"
 TUNE = "tune"
 IN_MEMORY = "-irmie-in-memory"  # ends the name of the temporary folder with the inputs that were given as objects
-TABLES = ("facts", "entities", "seeds")
+TABLES = ("facts", "entities", "seeds", "relations")
 SOURCES = (*TABLES, "corpus")
-_PATHS = (*SOURCES, "workdir", "spacy_model")
+_PATHS = (*SOURCES, "workdir", "spacy_model", "verifier")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Settings:
     dask_scheduler: str = ""
     hidden_share: float = 0.0
     parameters: str = ""
+    relations: str = ""
+    verifier: str = DEFAULT_VERIFIER
+    max_checks: int | None = None
 
     def __post_init__(self) -> None:
         for name in _PATHS:
@@ -63,6 +67,14 @@ class Settings:
             raise IrmieError("no text was given", "Name a file or folder.", "--corpus")
         if self.seeds and not self.relation:
             raise IrmieError("the relation has no name", "Say what the seeds are examples of.", "--relation")
+        if self.max_checks is not None and (not isinstance(self.max_checks, int) or self.max_checks < 0):
+            raise IrmieError(f"{self.max_checks!r} is not a count", "Give one such as 50000.", "--max-checks")
+        if self.relations and not (self.facts or self.seeds or self.uses_verifier):
+            raise IrmieError(
+                "without facts, only a verifier can teach a relation",
+                "Give --facts too, or use the default system with a verifier.",
+                "--relations",
+            )
         assignments(self.columns, "--columns", "head=company,text=body")
         assignments(self.signatures, "--signatures", "supplies=ORG:ORG,made_in=THING:PLACE")
         assignments(self.parameters, "--parameters", "extractor.penalty=5,scorer.consistent=false")
@@ -82,6 +94,11 @@ class Settings:
     @property
     def is_example(self) -> bool:
         return self.corpus == str(EXAMPLE / "corpus.jsonl") and self.facts == str(EXAMPLE / "facts.tsv")
+
+    @property
+    def uses_verifier(self) -> bool:
+        """The papers' systems have none. Nor has a run that tunes p, since that is done on the KB's own judgement."""
+        return self.system == "default" and self.verifier.lower() != NO_VERIFIER and self.feedback_threshold != TUNE
 
     @property
     def workdir_path(self) -> Path:

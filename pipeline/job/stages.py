@@ -22,27 +22,39 @@ Assignments = list[tuple[str, str]]
 Decisions = list[tuple[str, str, str, str]]
 
 
-def load_facts(out: Path, facts: str, entities: str, columns: Assignments, relation: str, hidden_share: float) -> None:
+def load_facts(
+    out: Path, facts: str, entities: str, relations: str, columns: Assignments, relation: str, hidden_share: float
+) -> None:
     from kb.graph import hide
     from kb.readers.load import check_relation_count, read_knowledge
+    from kb.readers.relations import read_relations, with_relations
 
-    if not facts:
-        raise IrmieError("no facts were given", "Name a table with head, relation and tail.", "--facts")
+    if not facts and not relations:
+        raise IrmieError(
+            "no facts were given", "Name a table with head, relation and tail, or give --relations.", "--facts"
+        )
     kb = read_knowledge(facts, entities, columns=dict(columns), relation=relation)
-    check_relation_count(kb, facts)
+    kb, written = with_relations(kb, read_relations(relations, dict(columns)))
+    check_relation_count(kb, facts or relations)
     kb, hidden = hide(kb, hidden_share)
     kb.save(out)
     hidden.to_parquet(out / "hidden.parquet")
+    written.to_parquet(out / "written.parquet")
 
 
-def load_seeds(out: Path, seeds: str, columns: Assignments, relation: str) -> None:
-    from kb.readers.load import read_seeds
+def load_seeds(out: Path, seeds: str, entities: str, relations: str, columns: Assignments, relation: str) -> None:
+    from kb.readers.load import read_entities, read_seeds
+    from kb.readers.relations import read_relations, statements_for
     from kb.readers.sources import redact
     from pipeline.seeds.pairs import to_knowledge
 
-    kb, pairs = to_knowledge(read_seeds(seeds, dict(columns)), relation, redact(seeds))
+    listed = read_entities(entities, dict(columns)) if entities else None
+    with blaming(seeds):
+        kb, pairs = to_knowledge(read_seeds(seeds, dict(columns)), relation, redact(seeds), listed)
     kb.save(out)
     pairs.to_parquet(out / "seeds.parquet")
+    with blaming(relations):
+        statements_for(kb.relations[0], read_relations(relations, dict(columns))).to_parquet(out / "written.parquet")
 
 
 def read_text(out: Path, not_corpus: list[Path], corpus: str, columns: Assignments) -> None:
@@ -70,17 +82,27 @@ def link(out: Path, workers: Workers, kb: Path, text: Path, tokens: Path) -> Non
     link_corpus(KnowledgeBase.load(kb), text, tokens, workers.map, out)
 
 
-def match(out: Path, workers: Workers, kb: Path, mentions: Path, signatures: Assignments, facts: str) -> None:
+def match(
+    out: Path, workers: Workers, kb: Path, mentions: Path, signatures: Assignments, facts: str, uses_verifier: bool
+) -> None:
     """Step 1 of Xu et al., Figure 2: match the facts with sentences, giving POS, NEG and RAW."""
+    import pandas as pd
+
     from kb.knowledge import KnowledgeBase
     from pipeline.job.shard_files import list_shards
     from pipeline.label.sampling import match_facts
 
+    knowledge, written = KnowledgeBase.load(kb), pd.read_parquet(kb / "written.parquet")
     with blaming(facts):
-        training = match_facts(
-            KnowledgeBase.load(kb), list_shards(mentions), workers.map, out / "facts.npz", signatures
-        )
-    training.save(out)
+        match_facts(
+            knowledge,
+            written,
+            list_shards(mentions),
+            workers.map,
+            out / "facts.npz",
+            signatures,
+            widen_places=uses_verifier,
+        ).save(out)
 
 
 def featurise(out: Path, workers: Workers, mentions: Path, matches: Path, system: str) -> None:
@@ -190,9 +212,9 @@ def train_on_seeds(
 
 
 def extract(out: Path, workers: Workers, mentions: Path, model: Path) -> None:
-    from pipeline.job.evidence import save_evidence
+    from pipeline.job.evidence import gather_evidence, save_evidence
 
-    save_evidence(mentions, model, workers.map, out)
+    save_evidence(*gather_evidence(mentions, model, workers.map), out, summary={})
 
 
 def store(
@@ -220,5 +242,6 @@ def store(
     results = collect_results(*load_evidence(extractions), knowledge, trained, accept_score)
     skipped = pd.DataFrame(read_skipped(text, tokens, mentions), columns=["source", "cause"])
     summary = {"documents": sum(shard.documents for shard in read_manifest(text)), **trained.summary}
+    summary |= json.loads((extractions / "summary.json").read_bytes())
     tables = chain(database_tables(results, knowledge, trained), [("skipped", skipped)])
     write_results(out, record | {"summary": summary}, tables)

@@ -26,23 +26,25 @@ MAX_BAG_A_SHARD = 100
 
 def match_facts(
     kb: KnowledgeBase,
+    written: pd.DataFrame,
     shards: list[ShardFiles],
     map_shards: MapShards,
     index_file: Path,
     signature_overrides: Sequence[tuple[str, str]] = (),
+    widen_places: bool = False,
 ) -> TrainingSet:
-    """The facts are written to `index_file`, from which the workers read them."""
+    """`written` is the user's table of relations. The facts are saved as `index_file`, for the workers."""
     types = shards[0].types
     FactIndex.of(graph.triples(kb), len(kb.relations)).save(index_file)
     found, type_pairs = zip(*map_shards(_find_matches, [(s, index_file) for s in shards], "Matching"), strict=True)
     matches = pd.concat(found).drop_duplicates()
-    if matches.empty:
+    if matches.empty and written.empty:
         raise IrmieError(
             f"no sentence of the corpus names both entities of any of its {len(kb.facts):,} facts",
             "Check that the text is about these entities, and that the facts hold names as the text spells them "
             f"(one is {kb.entities['name'].iloc[kb.facts['head'].iloc[0]]!r}) or ids from an --entities table.",
         )
-    signatures = infer_signatures(matches, kb.relations, types, signature_overrides)
+    signatures = infer_signatures(matches, kb.relations, types, written, signature_overrides, widen_places)
     unlinked, linked = (sum(type_pairs) * signatures.any(axis=0)).sum(axis=(1, 2))
     rates = np.array([MAX_UNLINKED / max(unlinked, 1), MAX_LINKED / max(linked, 1)])
 

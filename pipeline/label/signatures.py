@@ -8,32 +8,65 @@ import numpy as np
 import pandas as pd
 
 from kb.errors import IrmieError
+from pipeline.link.entity_types import USUAL_TYPES
+from pipeline.link.lexicon import GROUP, PLACE
 
 _MIN_SHARE = 0.05
 
 
 def infer_signatures(
-    matches: pd.DataFrame, relations: list[str], types: tuple[str, ...], overrides: Sequence[tuple[str, str]]
+    matches: pd.DataFrame,
+    relations: list[str],
+    types: tuple[str, ...],
+    written: pd.DataFrame,
+    overrides: Sequence[tuple[str, str]],
+    widen_places: bool = False,
 ) -> np.ndarray:
     """`allowed[relation, head type, tail type]`, from distinct rows of `relation`, `pair` and the two types.
 
-    An override is a relation and its types, as in ("supplies", "ORG:ORG").
+    The types in the user's table of relations go before those. Overrides, as ("supplies", "ORG:ORG"), go before all.
+    With `widen_places`, a place may be named by its adjective, as in "a French firm", which is a GROUP. A KB that
+    lacks such aliases has no match to show it.
     """
     counts = np.zeros((len(relations), len(types), len(types)))
-    np.add.at(counts, tuple(matches[["relation", "head_type", "tail_type"]].to_numpy().T), 1)
+    np.add.at(counts, tuple(matches[["relation", "head_type", "tail_type"]].to_numpy(int).T), 1)
     share = counts / np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1)
     commonest = counts == np.maximum(counts.max(axis=(1, 2), keepdims=True), 1)
     allowed = commonest | ((share >= _MIN_SHARE) & (counts > 1))
 
-    lowered, chosen = [name.lower() for name in types], np.zeros_like(allowed)
+    declared = np.zeros_like(allowed)
+    for name, head, tail in written[["relation", "head_type", "tail_type"]].itertuples(index=False):
+        inferred = allowed[relations.index(name)]
+        if head or tail or not inferred.any():
+            sides = _side(head, inferred.any(axis=1), types), _side(tail, inferred.any(axis=0), types)
+            declared[relations.index(name)] |= np.outer(*sides)
+
+    chosen = np.zeros_like(allowed)
     for relation, value in overrides:
-        head, _, tail = (part.strip() for part in value.lower().partition(":"))
         if relation not in relations:
             raise IrmieError(f"the KB has no relation {relation!r}", f"It has {', '.join(relations)}.", "--signatures")
-        if head not in lowered or tail not in lowered:
+        head, _, tail = (_number(part.strip(), types) for part in value.partition(":"))
+        if head is None or tail is None:
             raise IrmieError(f"{value!r} is not HEAD:TAIL", f"The types are {', '.join(types)}.", "--signatures")
-        chosen[relations.index(relation), lowered.index(head), lowered.index(tail)] = True
+        chosen[relations.index(relation), head, tail] = True
+    allowed = np.where(declared.any(axis=(1, 2), keepdims=True), declared, allowed)
+    if widen_places:
+        allowed[:, :, GROUP] |= allowed[:, :, PLACE]
     return np.where(chosen.any(axis=(1, 2), keepdims=True), chosen, allowed)
+
+
+def _side(name: str, inferred: np.ndarray, types: tuple[str, ...]) -> np.ndarray:
+    """Which types one side may have: the named one, or else those of the matches, or else any."""
+    if not name:
+        return inferred if inferred.any() else np.ones(len(types), bool)
+    if (number := _number(name, types)) is None:
+        raise IrmieError(f"there is no type {name!r}", f"The types are {', '.join(types)}.", "--relations")
+    return np.arange(len(types)) == number
+
+
+def _number(name: str, types: tuple[str, ...]) -> int | None:
+    lowered = [known.lower() for known in types]
+    return lowered.index(name.lower()) if name.lower() in lowered else USUAL_TYPES.get(name.lower())
 
 
 def describe(signature: np.ndarray, types: tuple[str, ...]) -> str:

@@ -22,9 +22,10 @@ _FIRST_BIAS, _FIRST_PRIOR, _FIRST_SQUARES = -3.0, -4.0, 0.1
 
 class LabelledBags(NamedTuple):
     bounds: np.ndarray  # bag i is the rows from bounds[i] up to bounds[i + 1]
-    known: np.ndarray  # whether the KB has its fact
+    known: np.ndarray  # 1 if the KB has its fact, or the chance that a checked sentence states it
     coverage: np.ndarray  # c
     prior: np.ndarray  # one row a bag: the features of b. The first is 1
+    has_prior: np.ndarray  # if not, b is 0
     weight: np.ndarray
     fold: np.ndarray
 
@@ -55,7 +56,7 @@ def fit_bags(
         _epoch(*rows, *bags, random.permutation(count), state, priors, decay, *rates)
 
     best = np.maximum.reduceat(_logits(*rows, state), bags.bounds[:-1])
-    unstated = 1 / (1 + np.exp(-bags.prior @ priors[:, _WEIGHT]))
+    unstated = bags.has_prior[:, None] / (1 + np.exp(-bags.prior @ priors[:, _WEIGHT]))
     unseen, final = (np.arange(count), bags.fold), state[:, _WEIGHT, FOLDS]
     return Fit(final[:-1].copy(), final[-1], best[unseen], unstated[unseen])
 
@@ -106,6 +107,7 @@ def _epoch(
     known: np.ndarray,
     coverage: np.ndarray,
     prior: np.ndarray,
+    has_prior: np.ndarray,
     weight: np.ndarray,
     fold: np.ndarray,
     order: np.ndarray,
@@ -125,13 +127,13 @@ def _epoch(
             logit = 0.0
             for column in range(len(priors)):
                 logit += prior[bag, column] * priors[column, _WEIGHT, model]
-            unstated = 1 / (1 + np.exp(-logit))
+            unstated = has_prior[bag] / (1 + np.exp(-logit))
             false = 1 - unstated  # the chance that the fact is false: (1 − b) · Π (1 − p)
             for row in range(bags[bag], bags[bag + 1]):
                 p[row, model] = one / (one + np.exp(-max(p[row, model], np.float32(-30))))
                 false *= 1 - p[row, model]
             chance = coverage[bag] * (1 - false)
-            error = -1 / (chance + 1e-9) if known[bag] else 1 / (1 - chance + 1e-9)
+            error = (1 - known[bag]) / (1 - chance + 1e-9) - known[bag] / (chance + 1e-9)
             # The loss's gradient is this times b for the logit of b, and this times p for the logit of a p.
             slope[model] = coverage[bag] * false * error * weight[bag] * (model != fold[bag])
             gradient[model] = slope[model] * unstated

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,31 +16,29 @@ _REVIEWED_COVERAGE = 0.98  # a review decision is all but certain
 _MIN_OVERLAP, _MIN_DIFFERENCE = 10, 0.3  # for another relation to be a prior: shared bags, and a share of unshared ones
 
 
-class Coverage(NamedTuple):
-    """The parameters of `BagRegression` that set c."""
+class LabelParameters(Protocol):
+    """Those of `BagRegression` that decide the labels."""
 
     covered: float
     uncovered: float
     new_entity: float
     min_negatives: float
-
-    def of(self, sets: Sets, linked: np.ndarray) -> np.ndarray:
-        """For each candidate, the chance that the KB would have its fact if that were true."""
-        with_known_head = np.where(linked, self.covered, self.covered * self.new_entity)
-        coverage = np.where(sets.pos | sets.neg, with_known_head, self.uncovered * linked)
-        if (sets.raw & (coverage > 0)).sum() < self.min_negatives * sets.pos.sum():
-            coverage[coverage == 0] = self.uncovered * self.new_entity
-        return coverage
+    reviewed_weight: float
+    checked_weight: float
+    background: int
+    background_weight: float
+    use_priors: bool
 
 
 class RelationLabels(NamedTuple):
     rows: np.ndarray  # the candidates to learn from, bag by bag
     bags: LabelledBags
-    matched: int  # bags in POS
+    examples: float  # the bags in POS, and the checked sentences that state the relation
     # One row a bag.
     known: np.ndarray
     fed_back: np.ndarray
     reviewed: np.ndarray
+    checked: np.ndarray
     covered: np.ndarray
     labelled: np.ndarray
 
@@ -48,42 +46,71 @@ class RelationLabels(NamedTuple):
 class BagLabeller:
     """Holds what all relations share."""
 
-    def __init__(self, data: Supervision, coverage: Coverage, reviewed_weight: float, use_priors: bool) -> None:
-        self.training, self.denied, self.linked = data.training, data.denied, data.training.linked
-        self.coverage, self.reviewed_weight, self.use_priors = coverage, reviewed_weight, use_priors
-        self.facts, self.feedback = data.index(data.known, mirrored=True), data.index(data.feedback, mirrored=True)
+    def __init__(self, data: Supervision, parameters: LabelParameters) -> None:
+        self.data, self.training, self.linked, self.parameters = data, data.training, data.training.linked, parameters
+        self.facts, self.feedback = data.mirrored_facts, data.index(data.feedback, mirrored=True)
         self.decisions = with_mirrors(data.decisions, data.training.structure.inverse)
         pairs = data.training.bags["pair"].to_numpy()
         self.relations_of_bag = np.column_stack([self.facts.holds(r, pairs) for r in range(len(self.facts.pairs))])
 
     def label(self, relation: int) -> RelationLabels:
-        training, candidates = self.training, self.training.candidates
+        """A sentence that the verifier has checked is a bag of its own, unless the user has decided its fact."""
+        training, candidates, parameters = self.training, self.training.candidates, self.parameters
         sets = label(candidates, self.facts, relation, training.signatures[relation])
-        coverage = self.coverage.of(sets, self.linked)
-        verdicts = self._verdicts(relation)
-        judged = candidates["pair"].isin([*verdicts.index, *self.feedback.pairs[relation]]).to_numpy()
-        rows = np.flatnonzero((sets.pos | sets.raw) & ((coverage > 0) | judged) & ~self.denied)
+        coverage, verdicts = self._coverage(sets), self._verdicts(relation)
+        decided = candidates["pair"].isin(verdicts.index).to_numpy()
+        stated = np.where(decided, np.nan, self._stated(relation))
+        is_checked = ~np.isnan(stated)
+        is_labelled = (coverage > 0) | decided | is_checked | candidates["pair"].isin(self.feedback.pairs[relation])
+        usable = (sets.pos | sets.raw) & ~self.data.unasserted(relation)
+        is_background = self._draw_background(usable & ~is_labelled.to_numpy() & is_checked.any())
+        rows = np.flatnonzero(usable & (is_labelled | is_background))
+        rows = rows[np.argsort(is_checked[rows], kind="stable")]
 
-        starts = np.flatnonzero(np.diff(training.bag[rows], prepend=-1))
+        starts = np.flatnonzero((np.diff(training.bag[rows], prepend=-1) != 0) | is_checked[rows])
         first = rows[starts]
         head, tail, pair = (candidates[column].to_numpy()[first] for column in ("head", "tail", "pair"))
-        verdict = verdicts.reindex(pair).to_numpy()
-        reviewed, fed_back = ~np.isnan(verdict), self.feedback.holds(relation, pair)
-        known = np.where(reviewed, verdict == 1, sets.pos[first])
+        reviewed, checked, background = decided[first], is_checked[first], is_background[first]
+        known = np.where(reviewed, verdicts.reindex(pair).to_numpy() == 1, sets.pos[first])
+        fed_back = self.feedback.holds(relation, pair) & ~reviewed
         # A pair and its mirror share their sentences, so they must share a fold.
         fold = pair_keys(np.minimum(head, tail), np.maximum(head, tail)) % np.uint64(FOLDS)
+        weights = parameters.reviewed_weight, parameters.checked_weight, parameters.background_weight
+        coverages = _REVIEWED_COVERAGE, 1, parameters.covered
         bags = LabelledBags(
             bounds=np.append(starts, len(rows)),
-            known=known | (fed_back & ~reviewed),
-            coverage=np.select([reviewed, fed_back], [_REVIEWED_COVERAGE, self.coverage.covered], coverage[first]),
+            known=np.where(checked, stated[first], known | fed_back),
+            coverage=np.select([reviewed, checked, fed_back | background], coverages, coverage[first]),
             prior=self._priors(relation, training.bag[first], tail, known),
-            weight=np.where(reviewed, float(self.reviewed_weight), 1),
+            has_prior=~checked,
+            weight=np.select([reviewed, checked, background], weights, 1.0),
             fold=fold.astype(np.int64),
         )
+        examples = sets.pos[first][~checked].sum() + stated[first][checked].sum()
         covered = ((sets.pos | sets.neg) & self.linked)[first]
-        return RelationLabels(
-            rows, bags, sets.pos[first].sum(), known, fed_back, reviewed, covered, coverage[first] > 0
-        )
+        return RelationLabels(rows, bags, examples, known, fed_back, reviewed, checked, covered, coverage[first] > 0)
+
+    def _coverage(self, sets: Sets) -> np.ndarray:
+        """For each candidate, the chance that the KB would have its fact if that were true."""
+        parameters = self.parameters
+        with_known_head = np.where(self.linked, parameters.covered, parameters.covered * parameters.new_entity)
+        coverage = np.where(sets.pos | sets.neg, with_known_head, parameters.uncovered * self.linked)
+        if (sets.raw & (coverage > 0)).sum() < parameters.min_negatives * sets.pos.sum():
+            coverage[coverage == 0] = parameters.uncovered * parameters.new_entity
+        return coverage
+
+    def _stated(self, relation: int) -> np.ndarray:
+        """For each candidate, the chance that it states the relation, or NaN if it was not checked."""
+        stated, checked = np.full(len(self.linked), np.nan), self.data.checked
+        if checked is not None:
+            own = checked[checked["relation"] == relation]
+            stated[own["row"]] = own["stated"]
+        return stated
+
+    def _draw_background(self, unlabelled: np.ndarray) -> np.ndarray:
+        drawn = np.zeros(len(unlabelled), bool)
+        drawn[np.flatnonzero(unlabelled)[: self.parameters.background]] = True  # candidates are in order of a hash
+        return drawn
 
     def _verdicts(self, relation: int) -> pd.Series:
         """1 for an accepted pair and 0 for a rejected one, by the pair's key. A rejection wins."""
@@ -96,7 +123,7 @@ class BagLabeller:
         So relations compete. Where firms mostly sell what they make, "makes" need not explain their selling it.
         """
         columns = [np.ones(len(bags))]
-        if self.use_priors:
+        if self.parameters.use_priors:
             tails = self.facts.tails[relation]
             other_uses = np.searchsorted(tails, tail, side="right") - np.searchsorted(tails, tail) - known
             others = self.relations_of_bag[bags]

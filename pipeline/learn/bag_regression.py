@@ -22,7 +22,7 @@ from pipeline.features.featuriser import is_name_feature
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.training_set import MIN_MATCHED, TrainingSet
 from pipeline.learn.adagrad import fit_bags
-from pipeline.learn.bag_labels import BagLabeller, Coverage
+from pipeline.learn.bag_labels import BagLabeller
 from pipeline.learn.estimator import learned
 from pipeline.learn.linear import LinearEstimator
 from pipeline.learn.supervision import Supervision
@@ -39,6 +39,7 @@ class HeldOut(NamedTuple):
     reviewed: np.ndarray
     covered: np.ndarray  # whether the bag is in POS or NEG, with both entities in the KB
     labelled: np.ndarray  # whether the KB says anything of it: c > 0
+    stated: np.ndarray  # for a sentence that the verifier has checked, the chance that it states the fact; else NaN
 
 
 class _Relation(NamedTuple):
@@ -58,6 +59,9 @@ class BagRegression(LinearEstimator):
     new_entity: multiplies c where the KB lacks an entity.
     min_negatives: with fewer negatives than this for each positive, heads outside the KB are learned from too.
     reviewed_weight: how many facts of the KB a review decision weighs.
+    checked_weight: the same for a sentence that the verifier has checked.
+    background, background_weight: where the verifier teaches a relation, so many candidates of which the KB says
+        nothing count as negatives of this weight. Otherwise it would see only likely sentences.
     use_priors: whether b grows with the tail's popularity and with the pair's other relations.
     penalty: of the L2 norm.
     few_facts: with fewer positive bags the penalty shrinks, or nothing at all would be learned.
@@ -76,6 +80,9 @@ class BagRegression(LinearEstimator):
     new_entity: float = 0.33
     min_negatives: float = 3.0
     reviewed_weight: float = 3.0
+    checked_weight: float = 2.0
+    background: int = 4_000
+    background_weight: float = 0.2
     use_priors: bool = True
     penalty: float = 3.0
     few_facts: int = 100
@@ -97,8 +104,7 @@ class BagRegression(LinearEstimator):
     def fit(self, data: Supervision) -> Self:
         """Also sets `held_out_`, with an item for each relation. That is not stored with the model."""
         self.density_ = self._density(data.training)
-        coverage = Coverage(self.covered, self.uncovered, self.new_entity, self.min_negatives)
-        labeller = BagLabeller(data, coverage, self.reviewed_weight, self.use_priors)
+        labeller = BagLabeller(data, self)
         features, count = data.features(self.features), len(data.training.relations)
         with ThreadPoolExecutor(min(cpu_count(), _THREADS)) as pool:
             fitted = pool.map(lambda relation: self._fit_relation(relation, labeller, features), range(count))
@@ -116,18 +122,27 @@ class BagRegression(LinearEstimator):
     def _fit_relation(self, relation: int, labeller: BagLabeller, features: FeatureMatrix) -> _Relation:
         unsupported = _Relation(features.hashes[:0], np.zeros(0, np.float32), 0.0, None)
         labels = labeller.label(relation)
-        if labels.matched < MIN_MATCHED:
+        if labels.examples < MIN_MATCHED:
             return unsupported
         bags, features = labels.bags, features[labels.rows].common(min_count=2)
         penalty = self.penalty * self.dense_penalty ** float(self.density_)
         penalty *= min(1, float(np.sqrt(bags.known.sum() / self.few_facts)))
         epochs = max(self.epochs, min(self.min_steps // len(bags.known), self.max_epochs))
         fit = fit_bags(features.counts, bags, penalty, epochs, self.rate, self.prior_rate)
-        others = ~labels.known & ~labels.fed_back
-        if not scores_higher(fit.held_out[labels.known], fit.held_out[others], self.significance):
+        facts = np.where(labels.checked, bags.known > 0.5, labels.known)
+        others = ~facts & (labels.checked | ~labels.fed_back)
+        if not scores_higher(fit.held_out[facts], fit.held_out[others], self.significance):
             return unsupported
         fit.weights[is_name_feature(features.hashes) & (fit.weights > 0)] *= self.name_credit
-        held_out = HeldOut(fit.held_out, fit.unstated, labels.known, labels.reviewed, labels.covered, labels.labelled)
+        held_out = HeldOut(
+            fit.held_out,
+            fit.unstated,
+            labels.known,
+            labels.reviewed,
+            labels.covered,
+            labels.labelled,
+            np.where(labels.checked, bags.known, np.nan),
+        )
         return _Relation(features.hashes, fit.weights, fit.bias, held_out)
 
 

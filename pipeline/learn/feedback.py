@@ -32,7 +32,7 @@ class Feedback(Storable):
         rows = np.flatnonzero(training.linked) if self.cautious else np.arange(len(training.bag))
         scores = probabilities(rows)
         if self.cautious:
-            scores[data.denied[rows]] = 0
+            scores[data.syntax["denied"].to_numpy()[rows]] = 0
         ranked = []
         for relation, signature in enumerate(training.signatures):
             raw = label(training.candidates, facts, relation, signature).raw[rows]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -28,15 +29,29 @@ class Supervision:
 
     training: TrainingSet
     features: Callable[[str], FeatureMatrix]  # of the candidates, by the name of the feature sets
-    denied: np.ndarray  # whether each candidate's sentence denies it
+    syntax: pd.DataFrame  # of the candidates, as `describe_syntax` gives it
     given: pd.DataFrame
     decisions: pd.DataFrame = field(default_factory=lambda: no_facts(accepted=bool))
     feedback: pd.DataFrame = field(default_factory=lambda: no_facts(score=float))
+    # What a verifier adds. For each candidate (`row`) and `relation` that it read, the chance that it is `stated`.
+    checked: pd.DataFrame | None = None
+    allows_hedges: np.ndarray | None = None  # for each relation, whether a plan or a guess counts. By default all do
+
+    def unasserted(self, relation: int) -> np.ndarray:
+        """Which candidates cannot state the relation, whatever their words."""
+        denied = self.syntax["denied"].to_numpy()
+        strict = self.allows_hedges is not None and not self.allows_hedges[relation]
+        return denied | self.syntax["hedged"].to_numpy() if strict else denied
 
     @property
     def known(self) -> pd.DataFrame:
         """The facts that the user gave or accepted."""
         return pd.concat([self.given, self.decisions.loc[self.decisions["accepted"], TRIPLE]])
+
+    @cached_property
+    def mirrored_facts(self) -> FactIndex:
+        """The known facts, with their mirrors and inverses."""
+        return self.index(self.known, mirrored=True)
 
     def index(self, facts: pd.DataFrame, mirrored: bool = False) -> FactIndex:
         facts = with_mirrors(facts, self.training.structure.inverse) if mirrored else facts

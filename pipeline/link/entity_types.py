@@ -18,7 +18,7 @@ _MAJORITY = 0.5
 _DECLARED = 100  # a type in the entities table weighs as much as this many facts or votes
 _SHARED_ENTITIES = 0.2  # of the smaller of two roles that NER does not know, for them to be one type
 _FULL_NAMES = 0.8  # of the KB's people: with fewer, a single word may be a whole name
-_USUAL_TYPES = {
+USUAL_TYPES = {
     **dict.fromkeys(("person", "per", "people", "human"), PERSON),
     **dict.fromkeys(("org", "organisation", "organization", "company", "firm"), ORG),
     **dict.fromkeys(("place", "loc", "location", "gpe", "city", "town", "country"), PLACE),
@@ -65,7 +65,7 @@ def _role_types(
     shares[:, NAME:] = 0.01
     # A declared type that says what it is needs no votes, which a small corpus may not have.
     for role in np.flatnonzero(declared):
-        if (kind := _USUAL_TYPES.get(names[role].lower())) is not None:
+        if (kind := USUAL_TYPES.get(names[role].lower())) is not None:
             unknown[role], seen[role], shares[role, kind] = False, 1, _DECLARED * (seen[role] + 1)
     return shares[:, :LOWER_CASE] / shares[:, :LOWER_CASE].sum(axis=1, keepdims=True), seen, unknown
 

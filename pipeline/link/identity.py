@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from kb.letters import letters_of
 from pipeline.data.mentions import Mentions
@@ -40,11 +41,13 @@ def entities_of(ids: pd.Series, kb_ids: pd.Series) -> np.ndarray:
 
 def look_up(entities: np.ndarray, kb_entities: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """`id` and `name` for each integer; missing for one that nothing names."""
-    new = new.drop_duplicates("entity")
-    in_kb, kb_row, new_row = entities >= 0, np.maximum(entities, -1), pd.Index(new["entity"]).get_indexer(entities)
+    new = new if new["entity"].is_unique else new.drop_duplicates("entity")
+    in_kb, new_row = entities >= 0, pd.Index(new["entity"]).get_indexer(entities)
 
-    def column(name: str) -> pd.Series:
-        known = pd.Series(kb_entities[name].array.take(kb_row, allow_fill=True))
-        return known.where(in_kb, new[name].array.take(new_row, allow_fill=True))
+    def column(name: str) -> ExtensionArray:
+        found = np.full(len(entities), None)
+        found[in_kb] = kb_entities[name].array[entities[in_kb]]
+        found[new_row >= 0] = new[name].array[new_row[new_row >= 0]]
+        return pd.array(found, "str")
 
     return pd.DataFrame({"id": column("id"), "name": column("name")})

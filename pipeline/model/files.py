@@ -16,14 +16,15 @@ from pipeline.learn.estimator import Storable
 from pipeline.link.lexicon import Lexicon
 from pipeline.model.format_1 import upgrade
 from pipeline.model.model import TrainedModel
-from pipeline.model.systems import FACT_SYSTEMS, SEED_SYSTEMS
+from pipeline.model.systems import FACT_SYSTEMS, SEED_SYSTEMS, VERIFIED_FACT_SYSTEM
+from pipeline.verify.final_check import Verification
 
 FORMAT = 2
 _TABLES = ("entities", "relations", "feedback")
 _PARTS = ("extractor", "scorer")
 _CLASSES = {
     type(part).__name__: type(part)
-    for system in (*FACT_SYSTEMS.values(), *SEED_SYSTEMS.values())
+    for system in (*FACT_SYSTEMS.values(), *SEED_SYSTEMS.values(), VERIFIED_FACT_SYSTEM)
     for part in (system.extractor, system.scorer)
 }
 
@@ -31,6 +32,8 @@ _CLASSES = {
 def save_model(model: TrainedModel, folder: Path) -> None:
     about: dict[str, Any] = {"format": FORMAT, "spacy_model": model.spacy_model, "summary": model.summary}
     about["features"] = {name: FEATURE_VERSIONS[name] for name in model.extractor.features.split("+")}
+    if model.verification:
+        about["verification"] = model.verification.to_json()
     for name in _PARTS:
         part: Storable = getattr(model, name)
         about[name] = {"class": type(part).__name__, "parameters": part.get_params()}
@@ -59,6 +62,8 @@ def load_model(folder: Path) -> TrainedModel:
         name: _CLASSES[about[name]["class"]](**about[name]["parameters"]).restore(arrays[name]) for name in _PARTS
     }
     parts |= {name: pd.read_parquet(folder / f"{name}.parquet") for name in _TABLES}
+    if "verification" in about:
+        parts["verification"] = Verification.from_json(about["verification"])
     lexicon = Lexicon(**arrays["lexicon"])
     return TrainedModel(spacy_model=about["spacy_model"], summary=about["summary"], lexicon=lexicon, **parts)
 

@@ -11,6 +11,7 @@ import pandas as pd
 from pipeline.learn.estimator import Estimator
 from pipeline.link.lexicon import Lexicon
 from pipeline.score.scorer import Scorer
+from pipeline.verify.final_check import Verification
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class TrainedModel:
     relations: pd.DataFrame  # rows for the table of that name
     feedback: pd.DataFrame  # rows for `feedback_facts`, with the names `head` and `tail`
     summary: dict[str, Any]  # what the user is told of the training
+    verification: Verification | None = None
 
     def thresholds(self, accept_score: float | None = None) -> np.ndarray:
         """The least score of an accepted mention, for each relation."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from kb.errors import IrmieError
@@ -17,9 +18,13 @@ from pipeline.learn.ranker import PassageRanker
 from pipeline.learn.supervision import Supervision
 from pipeline.score.calibrated import CalibratedScorer
 from pipeline.score.scorer import PlainScorer, Scorer
+from pipeline.score.verified import VerifiedScorer
 from pipeline.seeds.cue_extractor import CueExtractor
 from pipeline.seeds.scorer import SeedScorer
 from pipeline.seeds.svm import KernelExtractor
+from pipeline.verify.choice import StatementChooser
+from pipeline.verify.final_check import FinalCheck
+from pipeline.verify.loop import FeedbackLoop
 
 _BOOLEANS = {"true": True, "false": False}
 
@@ -32,6 +37,10 @@ class System:
     scorer: Scorer
     feedback: Feedback | None = None
     ranker: Estimator | None = None  # for feedback; the extractor, if there is no other
+    # With a verifier.
+    chooser: StatementChooser | None = None
+    loop: FeedbackLoop | None = None
+    final_check: FinalCheck | None = None
 
     @property
     def feature_sets(self) -> list[str]:
@@ -43,6 +52,11 @@ class System:
         ranker, scorer = self._fit(self.ranker or self.extractor, data)
         features = data.features(ranker.features)
         return self.feedback.rank(data, lambda rows: scorer.probabilities(ranker, features[rows]))
+
+    def log_odds(self, data: Supervision) -> np.ndarray:
+        """Learn the extractor, and score all training candidates with it: NaN for a relation that it cannot learn."""
+        extractor, scorer = self.train(data)
+        return np.where(extractor.supported_, scorer.log_odds(extractor, data.features(extractor.features)), np.nan)
 
     def train(self, data: Any) -> tuple[Any, Any]:
         """The fitted extractor and scorer."""
@@ -85,9 +99,17 @@ FACT_SYSTEMS = {
     "multirlex": System(MultiR(features="mintz+passage"), PlainScorer()),
     "irmielex": System(MultiR(features="mintz+passage"), PlainScorer(), Feedback(), PassageRanker()),
 }
+VERIFIED_FACT_SYSTEM = System(
+    BagRegression(),
+    VerifiedScorer(),
+    chooser=StatementChooser(),
+    loop=FeedbackLoop(),
+    final_check=FinalCheck(),
+)
 SEED_SYSTEMS = {
     "default": System(CueExtractor(), SeedScorer()),
     "ssk-mil": System(KernelExtractor(), SeedScorer()),
     "ssk-t1": System(KernelExtractor(weigh_words=True), SeedScorer()),
     "bw-mil": System(KernelExtractor(words_only=True), SeedScorer()),
 }
+VERIFIED_SEED_SYSTEM = replace(SEED_SYSTEMS["default"], chooser=StatementChooser(), final_check=FinalCheck())

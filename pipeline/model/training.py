@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,8 @@ from pipeline.seeds.bags import MIN_FIT, SeedBags, SeedText
 from pipeline.seeds.cue_extractor import CueExtractor
 from pipeline.seeds.notes import check_evidence, write_notes
 from pipeline.seeds.pairs import is_symmetric, list_spellings, number_seeds
+from pipeline.verify.final_check import Verification
+from pipeline.verify.statements import Statements
 
 
 def train_on_facts(
@@ -34,7 +37,7 @@ def train_on_facts(
         inverse=names[training.structure.inverse],
         one_valued=training.structure.one_valued,
         feedback=np.bincount(feedback["relation"], minlength=len(kb.relations)),
-        supported=(training.counts["matched"] >= MIN_MATCHED) & extractor.supported_,
+        supported=extractor.supported_ & ((training.counts["matched"] >= MIN_MATCHED) | (data.checked is not None)),
     )
     head, tail = (look_up(feedback[side].to_numpy(), kb.entities, training.new_entities) for side in ("head", "tail"))
     added = pd.DataFrame({"head_id": head["id"], "head": head["name"], "tail_id": tail["id"], "tail": tail["name"]})
@@ -83,3 +86,11 @@ def train_on_seeds(
     return TrainedModel(
         extractor, scorer, spacy_model, lexicon, kb.entities, pd.DataFrame([relation]), feedback, summary
     )
+
+
+def with_verification(model: TrainedModel, system: System, verifier: str, statements: list[Statements]) -> TrainedModel:
+    """The model, made to have its results checked against these statements."""
+    assert system.final_check
+    said = {name: own.texts for name, own in zip(model.relations["name"], statements, strict=True)}
+    verification = Verification(verifier, statements, system.final_check)
+    return replace(model, verification=verification, summary=model.summary | {"statements": said})

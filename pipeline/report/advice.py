@@ -11,7 +11,9 @@ def advise(relation: Row, new: int, seeds: bool) -> str:
     """A few plain sentences, or nothing if all is well."""
     given, matched, kind = relation.given or 0, relation.matched or 0, "seed pairs" if seeds else "facts"
     found = f"Only {matched:,} of its {given:,} {kind} {'has' if matched == 1 else 'have'} both names in one sentence"
-    if not matched:
+    if relation.supported and relation.feedback and new and matched < _THIN:
+        return "It was learnt mostly from the verifier's judgement. Check that its statement says what you mean."
+    if not matched and not relation.supported:
         return (
             f"None of its {kind} has both names in one sentence, so nothing was learnt. "
             "Check that the names are spelt as in the text, add other spellings, or add text about these entities."

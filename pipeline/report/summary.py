@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from kb.found import count_new
 from kb.overview import best_new_facts, list_relations, list_skipped, run_record
@@ -13,6 +14,7 @@ from pipeline.report.file import report_path
 
 _TOP_FACTS = 10
 _UNSUPPORTED = "too little evidence"
+_NO_STATEMENT = "(none fits its facts, so they are not checked)"
 _TOO_LITTLE = (
     "A relation with too little evidence gives no facts. Add facts that the text states (twenty is a start), other\n"
     "spellings of their names, or more text. For a few pairs that are each in many sentences, try LearnFromSeeds."
@@ -22,6 +24,16 @@ _SHOWN_SKIPS = 5
 
 def describe_skipped(skipped: Sequence[Sequence[str]], total: int) -> str:
     return f"Skipped or read in part: {total:,}\n{table(['document', 'cause'], skipped[:_SHOWN_SKIPS])}"
+
+
+def _describe_checks(summary: dict[str, Any]) -> Iterator[str]:
+    if statements := summary.get("statements"):
+        rows = [(name, text) for name, texts in statements.items() for text in texts or [_NO_STATEMENT]]
+        shown = table(["relation", "statement"], rows)
+        yield f"The verifier checked these statements. To write your own, give --relations.\n{shown}"
+    if unchecked := summary.get("unchecked"):
+        limit = f"The final check stopped at {summary['check_limit']:,} sentences (--max-checks)."
+        yield f"{limit} The {unchecked:,} least likely facts have only the extractor's score."
 
 
 def summarise(database: Path, paths: bool = True) -> str:
@@ -40,6 +52,7 @@ def summarise(database: Path, paths: bool = True) -> str:
         f"in {summary['matched_documents']:,} of {summary['documents']:,} documents.",
         table(["relation", "given", "matched", "POS", "NEG", "RAW", "fed back", "new", ""], rows),
         *summary.get("notes", []),
+        *_describe_checks(summary),
         f"Feedback added {added:,} facts for training. New facts: {sum(new.values()):,}.",
     ]
     if not all(row.supported for row in relations):

@@ -90,16 +90,19 @@ class CalibratedScorer(Scorer):
         return self
 
     def _calibrate(self, bags: HeldOut, density: float) -> Calibration:
-        """On POS and NEG or, the denser the corpus, on all pairs. Then on the review decisions."""
+        calibration = self._calibrate_unreviewed(bags, density)
+        if not bags.reviewed.any():
+            return calibration
+        return calibrate(bags.logits[bags.reviewed], bags.known[bags.reviewed], 0, 1, calibration, _REVIEW_FIRMNESS)
+
+    def _calibrate_unreviewed(self, bags: HeldOut, density: float) -> Calibration:
+        """On POS and NEG or, the denser the corpus, on all pairs."""
         fitted = []
         for chosen in (bags.covered & ~bags.reviewed, bags.labelled & ~bags.reviewed):
             group = bags.logits[chosen], bags.known[chosen], bags.unstated[chosen]
             coverage = np.clip(known_share(*group) / self.allowance, self.min_coverage, self.max_coverage)
             fitted.append(calibrate(*group, float(coverage)))
-        calibration = Calibration(*np.average(fitted, axis=0, weights=[1 - density, density]))
-        if not bags.reviewed.any():
-            return calibration
-        return calibrate(bags.logits[bags.reviewed], bags.known[bags.reviewed], 0, 1, calibration, _REVIEW_FIRMNESS)
+        return Calibration(*np.average(fitted, axis=0, weights=[1 - density, density]))
 
     def _threshold(self, probabilities: np.ndarray, reviewed: bool) -> float:
         best = best_threshold(probabilities, self.reached if reviewed else 1)
@@ -111,11 +114,15 @@ class CalibratedScorer(Scorer):
         self.tails_, uses = np.unique(given["tail"] * count + given["relation"], return_counts=True)
         relation = self.tails_ % count
         novel = np.bincount(relation, uses == 1, count) / np.maximum(np.bincount(relation, uses, count), 1)
+        novel[np.bincount(relation, minlength=count) == 0] = 1
         self.novel_tail_odds_ = np.clip(2 * novel, self.min_novel_tail_odds, 1, dtype=np.float32)
 
     def probabilities(self, extractor: BagRegression, features: FeatureMatrix) -> np.ndarray:
         """That each sentence states each relation, going by the features alone."""
-        return expit(self.slopes_ * extractor.decision_function(features) + self.offsets_) * extractor.supported_
+        return expit(self.log_odds(extractor, features)) * extractor.supported_
+
+    def log_odds(self, extractor: BagRegression, features: FeatureMatrix) -> np.ndarray:
+        return self.slopes_ * extractor.decision_function(features) + self.offsets_
 
     def score_mentions(self, extractor: BagRegression, shard: Shard) -> tuple[Candidates, np.ndarray]:
         candidates = find_candidates(shard)
@@ -150,7 +157,7 @@ class CalibratedScorer(Scorer):
         whole_names = candidates.shard.mentions.whole[candidates.pairs].prod(axis=1)
         return own * odds / (own * odds + 1 - own) * whole_names
 
-    def min_mean_score(self, extractor: BagRegression) -> float:
+    def min_mean_score(self, extractor: BagRegression) -> np.ndarray | float:
         return self.mean_score * (1 - float(extractor.density_))
 
     def explain(self, extractor: Estimator, candidates: Candidates, relations: np.ndarray) -> list[Reasons]:

@@ -45,13 +45,15 @@ def calibrate(
     """
     from scipy.optimize import minimize  # slow to import, and of no use to a worker that only extracts
 
+    share = known.astype(float)  # may also be a chance
+
     def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
         p = Calibration(*x)(logits)
         false = (1 - unstated) * (1 - p)
         chance = np.clip(coverage * (1 - false), 1e-9, 1 - 1e-9)
-        slope = np.where(known, -1 / chance, 1 / (1 - chance)) * coverage * false * p
+        slope = ((1 - share) / (1 - chance) - share / chance) * coverage * false * p
         pull = np.array(firmness) * (x - start)
-        value = -np.log(np.where(known, chance, 1 - chance)).sum() + pull @ (x - start) / 2
+        value = -(share * np.log(chance) + (1 - share) * np.log(1 - chance)).sum() + pull @ (x - start) / 2
         return value, np.array([slope @ logits, slope.sum()]) + pull
 
     best = minimize(loss, start, jac=True, bounds=[(0.3, 5), (None, None)], tol=1e-6)

@@ -37,10 +37,11 @@ def gather(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return facts, mentions.assign(fact_id=np.argsort(order)[fact] + 1).sort_values(["fact_id", "sentence_id"])
 
 
-def fact_thresholds(new: pd.DataFrame, thresholds: np.ndarray, precision: float) -> np.ndarray:
+def fact_thresholds(new: pd.DataFrame, thresholds: np.ndarray, precision: np.ndarray | float) -> np.ndarray:
     """Each relation's threshold, raised until the facts that pass have this mean score. `new` is sorted best first."""
     groups = new.groupby("relation")["score"]
-    running_mean_too_low = groups.cumsum() < precision * (groups.cumcount() + 1)
+    wanted = np.broadcast_to(precision, len(thresholds))[new["relation"]]
+    running_mean_too_low = groups.cumsum() < wanted * (groups.cumcount() + 1)
     first_out = new[running_mean_too_low].drop_duplicates("relation")
     raised = np.bincount(first_out["relation"], np.ceil(first_out["score"] * 100) / 100, len(thresholds))
     return np.maximum(thresholds, np.minimum(raised, precision))

@@ -34,7 +34,7 @@ class Scorer(Storable, ABC):
         """How far each candidate supports a fact of its relation, given its row of mention scores."""
         return scores[np.arange(len(scores)), relations].astype(np.float32)
 
-    def min_mean_score(self, extractor: Any) -> float:
+    def min_mean_score(self, extractor: Any) -> np.ndarray | float:
         """What a relation's new facts must score on average, on top of each passing its threshold."""
         return 0.0
 

@@ -11,16 +11,24 @@ from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
 from kb.letters import letters_of
 from kb.readers.build import build_knowledge
+from kb.readers.entities import resolve, tidy_entities
 from pipeline.link.identity import NEW, entities_of
 from pipeline.link.keys import name_keys
 
 SIDES = ["head", "tail"]
 
 
-def to_knowledge(seeds: pd.DataFrame, relation: str, source: str) -> tuple[KnowledgeBase, pd.DataFrame]:
-    """From `read_seeds`: a KB of the positive seeds with the entities of all, and `head`, `tail` (ids), `positive`."""
+def to_knowledge(
+    seeds: pd.DataFrame, relation: str, source: str, listed: pd.DataFrame | None = None
+) -> tuple[KnowledgeBase, pd.DataFrame]:
+    """From `read_seeds`: a KB of the positive seeds with the entities of all, and `head`, `tail` (ids), `positive`.
+
+    A seed's first spelling may be the id, the name or an alias of a `listed` entity.
+    """
     spellings = [*seeds["head"], *seeds["tail"]]
-    ids = _identify(spellings, source)
+    names = pd.Series(_identify(spellings, source), dtype="str")
+    table, aliases = tidy_entities(pd.DataFrame() if listed is None else listed)
+    ids = resolve(names, table, aliases, line=lambda _: None).fillna(names).tolist() if len(table) else names.tolist()
     pairs = pd.DataFrame({"head": ids[: len(seeds)], "tail": ids[len(seeds) :], "positive": seeds["positive"]})
     pairs = pairs.drop_duplicates().sort_values(["positive", *SIDES], ascending=[False, True, True], ignore_index=True)
     for wrong, cause, remedy in (
@@ -31,8 +39,9 @@ def to_knowledge(seeds: pd.DataFrame, relation: str, source: str) -> tuple[Knowl
             raise IrmieError(f"the pair {head!r}, {tail!r} {cause}", remedy, source)
     if not pairs["positive"].any():
         raise IrmieError("it holds no positive seed", "Give a few pairs that have the relation, labelled +.", source)
-    entities = pd.DataFrame({"id": ids, "name": ids, "aliases": ["|".join(names) for names in spellings]})
-    entities = entities.groupby(["id", "name"], as_index=False).agg("|".join)
+    entities = pd.DataFrame({"id": ids, "name": names, "aliases": ["|".join(written) for written in spellings]})
+    entities.loc[entities["id"].isin(table["id"]), "name"] = ""  # the table's name stands
+    entities = pd.concat([table, aliases.rename(columns={"alias": "aliases"}), entities], ignore_index=True)
     return build_knowledge(pairs.loc[pairs["positive"], SIDES].assign(relation=relation), entities), pairs
 
 
@@ -80,6 +89,7 @@ def list_spellings(seeds: pd.DataFrame, kb: KnowledgeBase) -> np.ndarray:
         *kb.aliases[["entity", "alias"]].itertuples(index=False),
         *((entity, name.removeprefix(NEW).title()) for entity, name in found),
     ]
-    owners, names = zip(*named, strict=True)
+    of_seeds = set(entities.tolist())
+    owners, names = zip(*(one for one in named if one[0] in of_seeds), strict=True)
     table = np.column_stack([name_keys(names)[0].view(np.int64), owners, [name != name.lower() for name in names]])
     return np.unique(table[table[:, 0] != 0], axis=0)

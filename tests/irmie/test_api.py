@@ -36,7 +36,7 @@ def script(folder, program, name="script.py"):
 
 def test_dataframes_give_what_the_files_give(example_run, query, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = irmie.expand(FACTS, CORPUS, ENTITIES.set_index("id"))
+    result = irmie.expand(FACTS, CORPUS, ENTITIES.set_index("id"), verifier="none")
     for view in ("new_facts", "all_facts", "evidence"):
         rows = list(getattr(result, view).itertuples(index=False))
         assert rows == query(example_run[0], f"SELECT * FROM {view}") != []
@@ -50,7 +50,7 @@ def test_an_iterable_of_strings_inside_an_event_loop(tmp_path, query, caplog):
         renamed = FACTS.rename(columns={"head": "who"})
         return irmie.expand(renamed, iter(CORPUS["text"]), EXAMPLE / "entities.tsv", workdir=tmp_path, **flags)
 
-    flags = {"columns": {"head": "who"}, "accept_score": 0.9}
+    flags = {"columns": {"head": "who"}, "accept_score": 0.9, "verifier": "none"}
     result = asyncio.run(notebook_cell())
     assert result.new_facts["score"].min() >= 0.9
     for document, sentence in result.new_facts[["document", "sentence"]].to_numpy():
@@ -65,7 +65,7 @@ def test_seeds_and_a_corpus_in_a_database(tmp_path):
     url = f"sqlite:///{tmp_path / 'text.db'}"
     CORPUS.to_sql("notes", create_engine(url, poolclass=NullPool), index=False)
     seeds = pd.read_csv(EXAMPLE / "seeds.tsv", sep="\t")
-    result = irmie.expand(corpus=f"{url}#notes", seeds=seeds, relation="supplies")
+    result = irmie.expand(corpus=f"{url}#notes", seeds=seeds, relation="supplies", verifier="none")
     assert set(result.new_facts["relation"]) == {"supplies"}
     assert set(result.new_facts["document"]) <= set(CORPUS["id"])
 
@@ -130,7 +130,7 @@ def test_a_script_without_a_main_guard_can_use_several_processes(tmp_path):
 print("started")
 texts = list(pandas.read_json({str(EXAMPLE / "corpus.jsonl")!r}, lines=True)["text"]) * 40
 facts, entities = {str(EXAMPLE / "facts.tsv")!r}, {str(EXAMPLE / "entities.tsv")!r}
-result = irmie.expand(facts, texts, entities, workdir="w", processes=2)
+result = irmie.expand(facts, texts, entities, workdir="w", processes=2, verifier="none")
 print(len(result.new_facts) > 0)"""
     result = script(tmp_path, program)
     assert (result.stdout, result.stderr) == ("started\nTrue\n", "")

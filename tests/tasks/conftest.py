@@ -33,7 +33,7 @@ def learn():
     """The main job in this process, which saves loading spaCy for every run."""
 
     def learn(workdir, **changes):
-        values = {**INPUTS, "workdir": workdir, "processes": 1, **changes}
+        values = {**INPUTS, "workdir": workdir, "processes": 1, "verifier": "none", **changes}
         with Job(Settings(**{k: str(v) if isinstance(v, Path) else v for k, v in values.items()})) as job:
             job.run()
         return job

@@ -68,7 +68,7 @@ def test_no_process_outlives_a_stopped_run(sharded, luigi, flags, wait_until, tm
 
 
 def test_a_second_run_is_refused(example_workdir, luigi, refusal):
-    with Job(Settings.with_defaults(workdir=str(example_workdir))):
+    with Job(Settings.with_defaults(verifier="none", workdir=str(example_workdir))):
         second = luigi("FullIRMIE", "--workdir", example_workdir, "--system=multir", check=False)
     assert "another run is using" in refusal(second)
 

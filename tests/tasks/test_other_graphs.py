@@ -20,7 +20,7 @@ class Extract(luigi.Task):
     def output(self):
         return luigi.LocalTarget("count.txt")
     def run(self):
-        yield tasks.FullIRMIE(workdir="work")
+        yield tasks.FullIRMIE(workdir="work", verifier="none")
         found = yield tasks.Extract(workdir="work", corpus={corpus!r}, out="found.jsonl")
         with self.output().open("w") as file:
             file.write(str(len(found.open().readlines())))
@@ -69,22 +69,22 @@ def test_complete_changes_nothing_and_raises_nothing(example_workdir, tmp_path, 
     assert not any(task.complete() for task in waiting)
     assert not fresh.exists()
     with locked(example_workdir):
-        assert tasks.FullIRMIE(workdir=example_workdir).complete()
+        assert tasks.FullIRMIE(verifier="none", workdir=example_workdir).complete()
     assert capsys.readouterr() == ("", "")
 
 
 def test_a_stage_runs_alone(tmp_path):
-    match = Match(workdir=tmp_path)
+    match = Match(verifier="none", workdir=tmp_path)
     assert build(match)
     assert match.complete()
     assert match.output().exists()
-    assert not Train(workdir=tmp_path).complete()
+    assert not Train(verifier="none", workdir=tmp_path).complete()
 
 
 def test_each_build_sees_the_inputs_as_they_are(example_workdir, query, tmp_path):
     facts, lines = tmp_path / "facts.tsv", (EXAMPLE / "facts.tsv").read_text().splitlines()
     inputs = {"facts": facts, "entities": EXAMPLE / "entities.tsv", "corpus": EXAMPLE / "corpus.jsonl"}
-    task = tasks.FullIRMIE(**inputs, workdir=example_workdir)
+    task = tasks.FullIRMIE(verifier="none", **inputs, workdir=example_workdir)
     facts.write_text("head\trelation\ttail\np1\n")
     assert not build(task)
     for kept in (lines, lines[:-3]):
@@ -96,7 +96,7 @@ def test_each_build_sees_the_inputs_as_they_are(example_workdir, query, tmp_path
 def test_a_decision_in_the_middle_of_a_run_does_not_stop_it(example_workdir, query, monkeypatch):
     (fact,) = query(example_workdir, "SELECT head_id, relation, tail_id FROM new_facts LIMIT 1")
     monkeypatch.setattr(Train, "on_success", lambda _: reject(example_workdir / "kb.sqlite", *fact))
-    assert build(tasks.FullIRMIE(workdir=example_workdir, feedback_threshold=0.9))
+    assert build(tasks.FullIRMIE(verifier="none", workdir=example_workdir, feedback_threshold=0.9))
     assert query(example_workdir, "SELECT head_id, relation, tail_id FROM decisions") == [fact]
 
 

@@ -102,7 +102,7 @@ def test_evaluate_on_gold(example_workdir, luigi, contents, leftovers):
 
 
 def test_evaluate_on_hidden_facts(learn, tmp_path):
-    settings = Settings.with_defaults(workdir=str(tmp_path), processes=1)
+    settings = Settings.with_defaults(verifier="none", workdir=str(tmp_path), processes=1)
     printed = compare_systems(settings, "", ["default", "multir"])
     assert "labels are distant" in printed
     assert "share a sentence" in printed
@@ -121,4 +121,4 @@ def test_evaluate_on_hidden_facts(learn, tmp_path):
 def test_gold_about_other_relations_is_refused(tmp_path):
     (gold := tmp_path / "gold.jsonl").write_text('{"text": "It rained.", "judged": ["wets"], "facts": []}\n')
     with pytest.raises(IrmieError, match="judges none of the KB's relations"):
-        compare_systems(Settings.with_defaults(workdir=str(tmp_path)), str(gold))
+        compare_systems(Settings.with_defaults(verifier="none", workdir=str(tmp_path)), str(gold))

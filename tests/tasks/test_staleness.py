@@ -23,7 +23,7 @@ from pipeline.code_digest import code_digest
 from pipeline.job.annotation import _annotate_shard
 from pipeline.job.job import Job
 from pipeline.job.settings import Settings
-job = Job(Settings.with_defaults())
+job = Job(Settings.with_defaults(verifier="none"))
 print(json.dumps({name: job.digest(name) for name in job.stages} | {"shard": code_digest(_annotate_shard.__code__)}))
 """
 LOOP = """
@@ -94,7 +94,9 @@ def test_other_patterns_in_the_spacy_pipeline(tmp_path):
     for pattern in ("steel tubing", "trade fair"):
         ruler.add_patterns([{"label": "ORG", "pattern": pattern}])
         nlp.to_disk(tmp_path / "custom")
-        with Job(Settings.with_defaults(workdir=tmp_path / "work", spacy_model=tmp_path / "custom")) as job:
+        with Job(
+            Settings.with_defaults(verifier="none", workdir=tmp_path / "work", spacy_model=tmp_path / "custom")
+        ) as job:
             job.build("tokens")
         annotated.append(len(list(tmp_path.glob("work/cache/tokens-*.parquet"))))
     assert annotated == [1, 2]

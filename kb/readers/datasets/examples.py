@@ -52,7 +52,7 @@ def pair_example(
 
 
 class JoinedTokens:
-    """JoinedTokens joined by spaces, with the way from token offsets to character offsets."""
+    """Tokens joined by spaces, with the way from token offsets to character offsets."""
 
     def __init__(self, tokens: Sequence[str], offset: int = 0) -> None:
         self.text = " ".join(tokens)

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kb.errors import IrmieError
+from kb.readers.relations import read_relations
 from pipeline.job.settings import assignments
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.signatures import describe, infer_signatures
@@ -45,7 +46,9 @@ def signatures(overrides):
     matches = pd.DataFrame(rows, columns=["relation", "head_type", "tail_type"])
     return [
         describe(found, TYPES)
-        for found in infer_signatures(matches, ["owns", "born", "sued"], TYPES, assignments(overrides))
+        for found in infer_signatures(
+            matches, ["owns", "born", "sued"], TYPES, read_relations(""), assignments(overrides)
+        )
     ]
 
 

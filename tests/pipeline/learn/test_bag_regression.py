@@ -30,7 +30,9 @@ def simulate(seed):
 
 def fit(rows, known):
     prior, fold = np.ones((COUNT, 1), np.float32), np.arange(COUNT) % FOLDS
-    bags = LabelledBags(2 * np.arange(COUNT + 1), known, np.full(COUNT, 0.6), prior, np.ones(COUNT), fold)
+    bags = LabelledBags(
+        2 * np.arange(COUNT + 1), known, np.full(COUNT, 0.6), prior, np.ones(COUNT, bool), np.ones(COUNT), fold
+    )
     return fit_bags(rows.counts, bags, penalty=1, epochs=40, rate=0.1, prior_rate=0.15)
 
 
@@ -44,7 +46,7 @@ def learn(rows, known):
     counts = pd.DataFrame([np.sum(label(pairs, facts, 0, signatures[0]), axis=1)], columns=["pos", "neg", "raw"])
     counts = counts.assign(given=len(given), matched=len(given))
     training = TrainingSet(pairs, pd.DataFrame(), counts, signatures, ["r"], ("T",), Structure([-1], [False]), 1)
-    data = Supervision(training, lambda sets: rows, np.zeros(len(bag), bool), given)
+    data = Supervision(training, lambda sets: rows, pd.DataFrame({"denied": np.zeros(len(bag), bool)}), given)
     extractor = BagRegression().fit(data)
     return extractor, CalibratedScorer().fit(extractor, data)
 

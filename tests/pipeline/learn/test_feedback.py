@@ -35,7 +35,9 @@ def test_a_limit_keeps_the_best_of_each_relation():
 
 @pytest.mark.parametrize("system", ["default", "irmie"])
 def test_the_threshold_can_be_tuned_on_the_example(example_workdir, system):
-    settings = Settings.with_defaults(workdir=str(example_workdir), system=system, feedback_threshold=TUNE, processes=1)
+    settings = Settings.with_defaults(
+        verifier="none", workdir=str(example_workdir), system=system, feedback_threshold=TUNE, processes=1
+    )
     with Job(settings) as job:
         folder = job.build("feedback")
     threshold = json.loads((folder / "threshold.json").read_bytes())
@@ -44,7 +46,9 @@ def test_the_threshold_can_be_tuned_on_the_example(example_workdir, system):
 
 
 def test_by_default_feedback_never_outweighs_the_matched_facts(example_workdir):
-    with Job(Settings.with_defaults(workdir=str(example_workdir), feedback_threshold=0, processes=1)) as job:
+    with Job(
+        Settings.with_defaults(verifier="none", workdir=str(example_workdir), feedback_threshold=0, processes=1)
+    ) as job:
         added = pd.read_parquet(job.build("feedback") / "feedback.parquet")["relation"].value_counts()
         matched = TrainingSet.load(job.path("matches")).counts["matched"]
     assert len(added)

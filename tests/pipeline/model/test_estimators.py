@@ -17,7 +17,7 @@ from pipeline.job.learning import load_supervision
 from pipeline.job.settings import EXAMPLE, Settings
 from pipeline.job.shard_files import list_shards
 from pipeline.label.pairing import find_candidates
-from pipeline.model.systems import FACT_SYSTEMS, SEED_SYSTEMS
+from pipeline.model.systems import FACT_SYSTEMS, SEED_SYSTEMS, VERIFIED_FACT_SYSTEM
 from pipeline.model.training import collect_bags
 
 CASES = [
@@ -25,7 +25,7 @@ CASES = [
     ("facts", "irmie", "ranker"),
     *(("seeds", name, "extractor") for name in SEED_SYSTEMS),
 ]
-ALL_SYSTEMS = [*FACT_SYSTEMS.values(), *SEED_SYSTEMS.values()]
+ALL_SYSTEMS = [*FACT_SYSTEMS.values(), *SEED_SYSTEMS.values(), VERIFIED_FACT_SYSTEM]
 PARTS = {type(part): part for system in ALL_SYSTEMS for part in vars(system).values() if part}
 
 
@@ -38,7 +38,9 @@ def case(request, tmp_path_factory):
         tmp_path_factory.getbasetemp() / "fit",
     )
     seeds = {"corpus": EXAMPLE / "corpus.jsonl", "seeds": EXAMPLE / "seeds.tsv", "relation": "supplies"}
-    with Job(Settings.with_defaults(workdir=workdir, system=name, **(seeds if source == "seeds" else {}))) as job:
+    with Job(
+        Settings.with_defaults(verifier="none", workdir=workdir, system=name, **(seeds if source == "seeds" else {}))
+    ) as job:
         kb, (files,) = KnowledgeBase.load(job.build("kb")), list_shards(job.build("mentions"))
         if source == "facts":
             data = load_supervision(kb, job.build("matches"), job.build("features"))

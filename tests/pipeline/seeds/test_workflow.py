@@ -47,7 +47,7 @@ def learn(folder, tmp_path):
     def learn(seeds=SEEDS, workdir=folder / "work", **changes):
         (tmp_path / "seeds.tsv").write_text("\n".join(map("\t".join, [("head", "tail", "label"), *seeds])))
         inputs = {"corpus": str(folder / "corpus.jsonl"), "seeds": str(tmp_path / "seeds.tsv"), "relation": "sued"}
-        with Job(Settings(**inputs | changes, workdir=str(workdir), processes=1)) as job:
+        with Job(Settings(**inputs | changes, workdir=str(workdir), processes=1, verifier="none")) as job:
             job.run()
         return job
 

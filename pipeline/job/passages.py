@@ -1,0 +1,31 @@
+"""Fetch the passages of training candidates from their shards."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from pipeline.data.candidates import Candidates
+from pipeline.data.shard import MapShards, ShardFiles
+from pipeline.text.shards import read_documents
+from pipeline.verify.drafting import from_sentences
+from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
+
+
+def read_passages(
+    candidates: pd.DataFrame, shards: list[ShardFiles], map_shards: MapShards, rows: np.ndarray, wordings: bool = False
+) -> pd.DataFrame:
+    """A row for each of these rows of `candidates`, which has `shard`, `head_mention` and `tail_mention`."""
+    if not len(rows):
+        return pd.DataFrame(columns=[*PASSAGE_COLUMNS, "wording"], dtype="str")
+    chosen = candidates.iloc[rows]
+    pairs, by_shard = chosen[["head_mention", "tail_mention"]].to_numpy(), chosen.groupby("shard").indices
+    calls = [(shards[shard], pairs[own], wordings) for shard, own in by_shard.items()]
+    passages = pd.concat(map_shards(_read_shard, calls, "Passages"))
+    return passages.iloc[np.argsort(np.concatenate(list(by_shard.values())))].reset_index(drop=True)
+
+
+def _read_shard(files: ShardFiles, pairs: np.ndarray, wordings: bool) -> pd.DataFrame:
+    candidates = Candidates(files.load(), pairs)
+    passages = cut_passages(candidates, read_documents(files.text))
+    return passages.assign(wording=from_sentences(candidates)) if wordings else passages

@@ -1,0 +1,160 @@
+"""The stages that a verifier adds or changes. They keep the rules of `stages`. `cache` holds its answers."""
+
+from __future__ import annotations
+
+import json
+from functools import partial
+from pathlib import Path
+
+from kb.readers.sources import blaming
+from pipeline.job.stages import Assignments, Decisions
+from pipeline.job.workers import Workers
+
+
+def choose_statements(
+    out: Path,
+    workers: Workers,
+    cache: Path,
+    kb: Path,
+    mentions: Path,
+    matches: Path,
+    features: Path,
+    verifier: str,
+    parameters: Assignments,
+) -> None:
+    """Put each relation in words that the verifier can check."""
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.checks import CachedVerifier
+    from pipeline.job.learning import load_supervision, load_written, save_statements
+    from pipeline.job.passages import read_passages
+    from pipeline.job.shard_files import list_shards
+    from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.verify.trials import gather_trials
+
+    chooser = VERIFIED_FACT_SYSTEM.with_parameters(parameters).chooser
+    assert chooser
+    data = load_supervision(KnowledgeBase.load(kb), matches, features)
+    read = partial(read_passages, data.training.candidates, list_shards(mentions), workers.map, wordings=True)
+    trials, judge = gather_trials(data, load_written(kb), read), CachedVerifier(verifier, cache, workers.map)
+    save_statements([chooser.choose(trial, judge) for trial in trials], out)
+
+
+def feed_back(
+    out: Path,
+    workers: Workers,
+    cache: Path,
+    kb: Path,
+    mentions: Path,
+    matches: Path,
+    features: Path,
+    statements: Path,
+    verifier: str,
+    parameters: Assignments,
+    feedback_threshold: float | None,
+) -> None:
+    """Steps 2 to 4 of Xu et al., Figure 2, in rounds: rank, have the verifier read the best, and expand the KB."""
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.checks import CachedVerifier
+    from pipeline.job.learning import load_statements, load_supervision, save_statements
+    from pipeline.job.passages import read_passages
+    from pipeline.job.shard_files import list_shards
+    from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.verify.symmetry import find_symmetric
+
+    system, worded = VERIFIED_FACT_SYSTEM.with_parameters(parameters), load_statements(statements)
+    assert system.loop
+    loop = system.loop if feedback_threshold is None else system.loop.clone(threshold=feedback_threshold)
+    data = load_supervision(KnowledgeBase.load(kb), matches, features)
+    read = partial(read_passages, data.training.candidates, list_shards(mentions), workers.map)
+    judge = CachedVerifier(verifier, cache, workers.map)
+    checked, added = loop.run(data, worded, system.log_odds, read, judge)
+    checked.to_parquet(out / "checked.parquet")
+    added.to_parquet(out / "feedback.parquet")
+    save_statements(find_symmetric(data.training, worded, checked, read, judge), out)
+    (out / "threshold.json").write_text(json.dumps(loop.threshold), encoding="utf-8")
+
+
+def train(
+    out: Path,
+    kb: Path,
+    mentions: Path,
+    matches: Path,
+    features: Path,
+    feedback: Path,
+    verifier: str,
+    parameters: Assignments,
+    decisions: Decisions,
+    spacy_model: str,
+) -> None:
+    """Steps 5 and 6: train the extractor on the expanded KB and the checked sentences. Then fit its scorer."""
+    import pandas as pd
+
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.learning import load_statements, load_supervision
+    from pipeline.job.shard_files import load_lexicon
+    from pipeline.model.files import save_model
+    from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.model.training import train_on_facts, with_verification
+    from pipeline.verify.loop import expand
+
+    system, knowledge = VERIFIED_FACT_SYSTEM.with_parameters(parameters), KnowledgeBase.load(kb)
+    worded, threshold = load_statements(feedback), json.loads((feedback / "threshold.json").read_bytes())
+    checked, added = (pd.read_parquet(feedback / f"{name}.parquet") for name in ("checked", "feedback"))
+    data = expand(load_supervision(knowledge, matches, features, decisions), worded, checked, added)
+    model = train_on_facts(system, data, knowledge, load_lexicon(mentions), spacy_model, threshold)
+    save_model(with_verification(model, system, verifier, worded), out)
+
+
+def train_on_seeds(
+    out: Path,
+    workers: Workers,
+    cache: Path,
+    kb: Path,
+    mentions: Path,
+    verifier: str,
+    parameters: Assignments,
+    decisions: Decisions,
+    spacy_model: str,
+    seeds: str,
+) -> None:
+    """Learn from the seeds' bags, and choose the statement that best fits their sentences."""
+    import pandas as pd
+
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.checks import CachedVerifier
+    from pipeline.job.learning import load_written
+    from pipeline.job.shard_files import list_shards, load_lexicon
+    from pipeline.model import training
+    from pipeline.model.files import save_model
+    from pipeline.model.systems import VERIFIED_SEED_SYSTEM
+    from pipeline.verify.seed_trial import seed_trial
+
+    system, knowledge = VERIFIED_SEED_SYSTEM.with_parameters(parameters), KnowledgeBase.load(kb)
+    assert system.chooser
+    pairs, (name,) = pd.read_parquet(kb / "seeds.parquet"), knowledge.relations
+    with blaming(seeds):
+        bags = training.collect_bags(system, knowledge, pairs, decisions, list_shards(mentions), workers.map)
+    model = training.train_on_seeds(system, bags, knowledge, pairs, load_lexicon(mentions), spacy_model)
+    trial = seed_trial(bags, name, load_written(kb).get(name, []), symmetric=bool(model.relations["inverse"].any()))
+    statements = system.chooser.choose(trial, CachedVerifier(verifier, cache, workers.map))
+    save_model(training.with_verification(model, system, verifier, [statements]), out)
+
+
+def extract(
+    out: Path, workers: Workers, cache: Path, kb: Path, text: Path, mentions: Path, model: Path, max_checks: int | None
+) -> None:
+    """Score all candidates, and have the verifier check the best sentences of each new fact."""
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.checks import CachedVerifier
+    from pipeline.job.evidence import gather_evidence, save_evidence
+    from pipeline.model.files import load_model
+    from pipeline.model.results import confirm_evidence
+    from pipeline.text.shards import read_manifest
+    from pipeline.verify.final_check import check_limit
+
+    trained, (evidence, new_entities) = load_model(model), gather_evidence(mentions, model, workers.map)
+    assert trained.verification
+    judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
+    limit = check_limit(max_checks, sum(shard.characters for shard in read_manifest(text)))
+    evidence, unchecked = confirm_evidence(evidence, KnowledgeBase.load(kb), trained, judge, limit)
+    save_evidence(evidence, new_entities, out, {"unchecked": unchecked, "check_limit": limit})

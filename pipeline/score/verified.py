@@ -1,0 +1,52 @@
+"""The default system's scorer when there is a verifier."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pipeline.learn.bag_regression import BagRegression, HeldOut
+from pipeline.learn.estimator import learned
+from pipeline.learn.supervision import Supervision
+from pipeline.score.calibrated import CalibratedScorer
+from pipeline.score.calibration import Calibration, calibrate
+
+_MIN_CHECKED = 20
+
+
+@dataclass(eq=False)
+class VerifiedScorer(CalibratedScorer):
+    """Calibrated on the sentences that the verifier has read, so that neither the KB's size nor its coverage matters.
+
+    It has the parameters of `CalibratedScorer`. Those for calibration serve the relations that the KB alone taught.
+
+    threshold: the least score of an accepted mention.
+    mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
+    """
+
+    threshold: float = 0.4
+    mean_score: float = 0.88
+
+    taught_by_verifier_: np.ndarray = learned()
+
+    def fit(self, extractor: BagRegression, data: Supervision) -> Self:
+        self.taught_by_verifier_ = np.array([bags is not None and _is_checked(bags) for bags in extractor.held_out_])
+        return super().fit(extractor, data)
+
+    def min_mean_score(self, extractor: BagRegression) -> np.ndarray | float:
+        return super().min_mean_score(extractor) * ~self.taught_by_verifier_
+
+    def _calibrate_unreviewed(self, bags: HeldOut, density: float) -> Calibration:
+        if not _is_checked(bags):
+            return super()._calibrate_unreviewed(bags, density)
+        checked = ~np.isnan(bags.stated)
+        return calibrate(bags.logits[checked], bags.stated[checked], unstated=0, coverage=1)
+
+    def _threshold(self, probabilities: np.ndarray, reviewed: bool) -> float:
+        return super()._threshold(probabilities, reviewed) if reviewed else self.threshold
+
+
+def _is_checked(bags: HeldOut) -> bool:
+    return bool(np.isfinite(bags.stated).sum() >= _MIN_CHECKED)

@@ -1,0 +1,92 @@
+"""Choose a relation's statement by how well it parts the given facts from reversed and other pairs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pipeline.learn.estimator import Storable
+from pipeline.verify.drafting import from_name
+from pipeline.verify.passages import turned
+from pipeline.verify.statements import Statements, Verifier, check, fill
+
+_MIN_FACTS = 5  # with fewer sentences to go by, the name decides
+_NO = -3.0  # log odds below this are all the same "no", and their order counts for nothing
+_IMPLIES, _IS_IMPLIED = 0.0, -1.5  # the least log odds between a wording and the name, for them to mean the same
+_NAMES = "Alice", "Robert"
+
+
+class Trial(NamedTuple):
+    """What one relation's statements are tried on. Both tables have PASSAGE_COLUMNS, the most useful rows first."""
+
+    name: str
+    written: list[str]  # by the user
+    facts: pd.DataFrame  # sentences of given facts, each with its `wording`
+    others: pd.DataFrame  # sentences of other pairs
+    reversible: bool  # whether a head could also be a tail
+    symmetric: bool  # as far as the KB shows
+
+
+@dataclass(eq=False)
+class StatementChooser(Storable):
+    """The user's own statements stand. Otherwise the relation's name says what is meant, and the facts say how best.
+
+    The matched sentences' own wordings compete only if they mean the same as the name, or if the name does not fit
+    the facts, as a code does not. For they may mostly say something else: a firm's founders also work for it.
+
+    wordings: how many of the commonest wordings are drafts.
+    facts: how many facts' sentences each draft is tried on. As many other pairs are, and half as many reversed.
+    tie: a draft must lead the likeliest by this over √facts, in merit, which is the area under the ROC curve.
+    min_merit: a draft with less does not fit the facts.
+    name_lead: how much more a wording needs to replace a name that does not fit.
+    """
+
+    wordings: int = 5
+    facts: int = 40
+    tie: float = 0.45
+    min_merit: float = 0.6
+    name_lead: float = 0.2
+
+    def choose(self, trial: Trial, verifier: Verifier) -> Statements:
+        return Statements(trial.written or self._best_draft(trial, verifier), trial.symmetric)
+
+    def _best_draft(self, trial: Trial, verifier: Verifier) -> list[str]:
+        named = from_name(trial.name)
+        if len(trial.facts) < _MIN_FACTS:
+            return named[:1]
+        counts = trial.facts.loc[trial.facts["wording"] != "", "wording"].value_counts()
+        wordings, best, merit = list(counts.index[: self.wordings]), "", 0.0
+        if named:
+            synonyms = [wording for wording in wordings if _mean_the_same(wording, named, verifier)]
+            best, merit = self._contest([*named, *synonyms], trial, verifier)
+        if merit < self.min_merit and wordings:
+            wording, its_merit = self._contest(wordings, trial, verifier)
+            if its_merit >= self.min_merit + (self.name_lead if named else 0):
+                best = wording
+        return [best] if best else []
+
+    def _contest(self, drafts: list[str], trial: Trial, verifier: Verifier) -> tuple[str, float]:
+        """The first draft or, if another clearly beats it, the best. And its merit."""
+        facts, wrong = trial.facts[: self.facts], [trial.others[: self.facts]]
+        if trial.reversible and not trial.symmetric:
+            wrong.append(turned(facts[: self.facts // 2]))
+        passages = pd.concat([facts, *wrong])
+        log_odds = check(verifier, pd.concat([passages] * len(drafts)), np.repeat(drafts, len(passages)).tolist())
+        merits = np.array([_merit(own[: len(facts)], own[len(facts) :]) for own in np.split(log_odds, len(drafts))])
+        best = int(merits.argmax()) if merits.max() > merits[0] + self.tie / np.sqrt(len(facts)) else 0
+        return drafts[best], merits[best]
+
+
+def _merit(right: np.ndarray, wrong: np.ndarray) -> float:
+    """The chance that a fact's sentence scores above another or, if there is no other, above even odds."""
+    right, wrong = np.maximum(right, _NO), np.maximum(wrong if len(wrong) else 0, _NO)
+    return float((np.sign(right[:, None] - wrong).mean() + 1) / 2)
+
+
+def _mean_the_same(wording: str, named: list[str], verifier: Verifier) -> bool:
+    ours, theirs = fill(wording, *_NAMES), [fill(statement, *_NAMES) for statement in named]
+    forth, back = np.split(verifier([*((ours, one) for one in theirs), *((one, ours) for one in theirs)]), 2)
+    return bool(((forth > _IMPLIES) & (back > _IS_IMPLIED)).any())

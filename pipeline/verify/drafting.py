@@ -1,0 +1,72 @@
+"""Draft statements for a relation: from its name, and from the sentences that match its facts."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from pipeline.data.candidates import Candidates
+from pipeline.data.tokens import Tokens
+from pipeline.features.featuriser import path_words
+
+_PREPOSITIONS = {"of", "in", "at", "by", "to", "for", "from", "on", "with", "as", "into", "after", "under"}
+_PLURAL_NOUNS = ("ers", "ors", "ions", "ents", "ities", "ss")  # endings that few verbs have
+_LONGEST = 4  # words on a path
+_FINITE = {"VBD", "VBZ", "VBP", "MD"}
+_HELPERS = {"aux", "auxpass", "det", "prt"}
+
+
+def from_name(relation: str) -> list[str]:
+    """The likeliest reading first. A name alone does not show whether it is a verb or a noun, or which way it runs."""
+    last_part = re.split(r"[/#:.]", relation.strip("/#:.<> "))[-1]
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", last_part).lower())
+    if not words or any(character.isdigit() for character in last_part):
+        return []  # a code, such as P19
+    if len(words) > 1 and words[0] in ("is", "was", "has"):
+        words = words[1:]
+    phrase = " ".join(words)
+    past, present = words[0].endswith(("ed", "orn", "wn", "tten", "ade", "ilt")), words[0].endswith("s")
+    active, passive = f"{{head}} {phrase} {{tail}}.", f"{{head}} was {phrase} {{tail}}."
+    if words[-1] in _PREPOSITIONS:
+        if past or present:  # "hired by", "lived in", "works for"
+            return [passive, active] if past else [active]
+        article = "an" if phrase[0] in "aeiou" else "a"
+        return [
+            f"{{head}} is {article} {phrase} {{tail}}.",
+            f"{{head}} is {phrase} {{tail}}.",
+        ]  # "pupil of", "close to"
+    as_noun = [f"The {phrase} of {{head}} is {{tail}}.", f"The {phrase} of {{head}} is in {{tail}}."]
+    if past or (present and len(words) == 1 and not phrase.endswith(_PLURAL_NOUNS)):
+        return [active, *as_noun]
+    return [*as_noun, active if present else f"{{head}} is the {phrase} of {{tail}}."]
+
+
+def from_sentences(candidates: Candidates) -> list[str]:
+    """For each candidate, the words on its path as a sentence of their own, or "" if they make none."""
+    shard = candidates.shard
+    in_mention = np.zeros(len(shard.tokens), bool)
+    in_mention[shard.mentions.root] = True
+    return [_word_path(shard.tokens, path, in_mention) for path in path_words(candidates)]
+
+
+def _word_path(tokens: Tokens, path: list[int], in_mention: np.ndarray) -> str:
+    inner = path[1:-1]
+    if not 0 < len(inner) <= _LONGEST or in_mention[inner].any():
+        return ""
+    (start, first), (end, second) = sorted([(path[0], "{head}"), (path[-1], "{tail}")])
+    if not all(start < token < end and tokens.word[token].isalpha() for token in inner):
+        return ""
+    helpers = [
+        token for token in range(start + 1, end) if tokens.head[token] in inner and tokens.dep[token] in _HELPERS
+    ]
+    kept = sorted({*inner, *helpers})
+    words, tags = " ".join(tokens.lower[token] for token in kept), [tokens.tag[token] for token in kept]
+    if tokens.dep[start] == "poss":  # "her teacher Bo"
+        return f"{second} is the {words} of {first}." if len(kept) == 1 else ""
+    if _FINITE & set(tags):
+        return f"{first} {words} {second}."
+    if tags[-1].startswith("NN"):  # "Acme founder Bo"
+        return f"{second} is a {words} of {first}." if len(kept) == 1 else ""
+    verb = "was" if tags[0] == "VBN" else "is a" if tags[0] in ("NN", "NNP") else "is"
+    return "" if tags[0] in ("TO", "VB") else f"{first} {verb} {words} {second}."

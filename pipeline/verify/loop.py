@@ -1,0 +1,132 @@
+"""Feedback with a judge (steps 2 to 4 of Xu et al., Figure 2): rank, have the verifier read, and learn again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from pipeline.features.featuriser import word_features
+from pipeline.label.matching import label
+from pipeline.learn.estimator import Storable
+from pipeline.learn.supervision import TRIPLE, Supervision
+from pipeline.verify.statements import Statements, Verifier, check_relations
+from pipeline.verify.trials import ReadPassages, closest_of_each_bag
+
+# Learns from the data. Gives each candidate's log odds for each relation, or NaN where it could not learn one.
+Rank = Callable[[Supervision], np.ndarray]
+_CHECKED = {"row": int, "relation": int, "given": bool, "log_odds": float, "stated": float}
+_FUNCTION_WORD = 3  # letters at most
+_STEPS_A_WORD = 2.5  # how much longer a path may be, if it has one of the statement's words
+
+
+@dataclass(eq=False)
+class FeedbackLoop(Storable):
+    """Each round, the verifier reads some sentences of each relation, and the ranker learns from all read so far.
+
+    threshold: p. A pair joins the KB if the mean score of its checked sentences is higher. 1 turns the loop off.
+    many_facts, some_facts, covered_share: the loop passes over a relation with the first number of matched facts, or
+        with the second if this share of its candidates is in POS or NEG. There the KB is the better teacher, as it
+        knows what the user means by the relation. The verifier may take every supplier for a partner.
+    rounds: of ranking and reading.
+    batch: sentences read for each relation in a round. In the first, half as many of the given facts' are read too.
+    top, reach: a sentence's chance of being read is 1 / (top + its rank), down to the rank `reach`. So the best are
+        read first, and enough of the doubtful to learn where the best end.
+    weight, fact_odds, bias: a checked sentence's log odds are the first times the verifier's, plus the second if the
+        KB has the fact, plus the third. The ranker has no say, or it would only confirm itself.
+    """
+
+    threshold: float = 0.8
+    many_facts: int = 100
+    some_facts: int = 25
+    covered_share: float = 0.25
+    rounds: int = 4
+    batch: int = 120
+    top: int = 100
+    reach: int = 20_000
+    weight: float = 0.6
+    fact_odds: float = 1.5
+    bias: float = -0.8
+
+    def run(
+        self, data: Supervision, statements: Sequence[Statements], rank: Rank, read: ReadPassages, verifier: Verifier
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The checked sentences, and the facts that they add."""
+        checked, added = pd.DataFrame(columns=list(_CHECKED)).astype(_CHECKED), data.feedback
+        if self.threshold >= 1:
+            return checked, added
+        random, ranked = np.random.default_rng(0), rank(expand(data, statements, checked, added))
+        kb_suffices = self._has_many_facts(data.training.counts) & ~np.isnan(ranked).any(axis=0)
+        worded = [relation for relation, own in enumerate(statements) if own.texts and not kb_suffices[relation]]
+        for round_ in range(self.rounds if worded and len(ranked) else 0):
+            data = expand(data, statements, checked, added)
+            ranked = rank(data) if round_ else ranked
+            new = pd.concat([self._choose(data, r, statements[r], ranked[:, r], random) for r in worded])
+            new["log_odds"] = check_relations(
+                verifier, read(new["row"].to_numpy()), new["relation"].to_numpy(), statements
+            )
+            new["stated"] = expit(self.weight * new["log_odds"] + self.fact_odds * new["given"] + self.bias)
+            checked = pd.concat([checked, new], ignore_index=True)
+            added = self._new_facts(data, checked)
+        return checked, added
+
+    def _has_many_facts(self, counts: pd.DataFrame) -> np.ndarray:
+        well_covered = counts["pos"] + counts["neg"] >= self.covered_share * (counts["pos"] + counts["raw"])
+        return (
+            (counts["matched"] >= self.many_facts) | (well_covered & (counts["matched"] >= self.some_facts))
+        ).to_numpy()
+
+    def _choose(
+        self, data: Supervision, relation: int, statements: Statements, ranked: np.ndarray, random: np.random.Generator
+    ) -> pd.DataFrame:
+        """The sentences to read next. Until the ranker has learned from some, the statement's own words guide it."""
+        assert data.checked is not None
+        training, read = data.training, data.checked.loc[data.checked["relation"] == relation, "row"]
+        pos, _, raw = label(training.candidates, data.mirrored_facts, relation, training.signatures[relation])
+        unread = ~data.unasserted(relation)
+        unread[read] = False
+        rankings = [] if np.isnan(ranked).any() else [ranked]
+        if read.empty or not rankings:
+            rankings.append(_word_overlap(data, statements))
+        parts = [self._draw(raw & unread, scores, random)[: self.batch // len(rankings)] for scores in rankings]
+        if read.empty:
+            parts.append(closest_of_each_bag(data, pos & unread)[: self.batch // 2])
+        rows = np.unique(np.concatenate(parts))
+        return pd.DataFrame({"row": rows, "relation": relation, "given": pos[rows]})
+
+    def _draw(self, among: np.ndarray, scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        rows = np.flatnonzero(among)
+        rows = rows[np.argsort(-scores[rows], kind="stable")[: self.reach]]
+        waits = random.exponential(self.top + np.arange(len(rows)))  # the shortest waits are a weighted sample
+        return rows[np.argsort(waits)]
+
+    def _new_facts(self, data: Supervision, checked: pd.DataFrame) -> pd.DataFrame:
+        pairs = data.training.candidates.iloc[checked["row"]].reset_index(drop=True)
+        pairs = pairs.assign(relation=checked["relation"], score=checked["stated"])
+        means = pairs[pairs["identified"] & ~checked["given"]].groupby(TRIPLE, as_index=False)["score"].mean()
+        turned = pd.MultiIndex.from_frame(means[TRIPLE[::-1]])
+        kept = (means["score"] > self.threshold) & ~turned.isin(pd.MultiIndex.from_frame(data.given[TRIPLE]))
+        return means[kept].sort_values("score", ascending=False, kind="stable")
+
+
+def expand(
+    data: Supervision, statements: Sequence[Statements], checked: pd.DataFrame, added: pd.DataFrame
+) -> Supervision:
+    """The supervision with all that the verifier has found out."""
+    training, structure = data.training, data.training.structure
+    inverse = [r if statements[r].symmetric and own < 0 else own for r, own in enumerate(structure.inverse)]
+    if inverse != structure.inverse:
+        training = replace(training, structure=structure._replace(inverse=inverse))
+    allows_hedges = np.array([own.allows_hedges for own in statements])
+    return replace(data, training=training, checked=checked, allows_hedges=allows_hedges).with_feedback(added)
+
+
+def _word_overlap(data: Supervision, statements: Statements) -> np.ndarray:
+    """A ranking that needs no example: short paths first, and before all those with the statements' own words."""
+    features = data.features("fine")
+    words = [word for word in statements.words if len(word) > _FUNCTION_WORD]
+    has_word = features.counts @ np.isin(features.hashes, word_features(words)).astype(np.int8) > 0
+    return _STEPS_A_WORD * has_word - np.maximum(data.syntax["steps"].to_numpy(), 2)

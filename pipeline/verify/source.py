@@ -1,0 +1,86 @@
+"""Find the verifier that the settings name: a folder, or a model of the Hugging Face hub, which is fetched once."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from platformdirs import user_cache_path
+
+from kb.atomic import atomically
+from kb.errors import IrmieError
+from kb.readers.fingerprint import fingerprint
+from pipeline.code_digest import digest
+
+DEFAULT_VERIFIER, NO_VERIFIER = "cross-encoder/nli-deberta-v3-xsmall", "none"
+_DEFAULT_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
+_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]  # no pickled weights, and no code
+_TIMEOUT = 20  # seconds for the hub to answer. The hub's client has its own for a download that stalls
+
+
+class VerifierFiles(NamedTuple):
+    folder: Path
+    version: str
+
+    @classmethod
+    def named(cls, name: str) -> VerifierFiles:
+        """Fetches nothing."""
+        if (folder := Path(name).expanduser()).is_dir():
+            return cls(folder.resolve(), fingerprint(str(folder)))
+        note = _note(name)
+        if note.is_file() and (folder := Path(note.read_text("utf-8"))).is_dir():
+            return cls(folder, folder.name)  # the hub names it by its revision
+        raise IrmieError("this verifier has not been fetched", "Run FullIRMIE or LearnFromSeeds with it.", name)
+
+    @property
+    def config(self) -> dict:
+        try:
+            return json.loads((self.folder / "config.json").read_bytes())
+        except (OSError, ValueError) as error:
+            remedy = "Give the folder of an entailment model, as Hugging Face's `save_pretrained` writes it."
+            raise IrmieError("it has no readable config.json", remedy, self.folder) from error
+
+    @property
+    def entailment_label(self) -> int:
+        labels = self.config.get("id2label", {})
+        for number, label in labels.items():
+            if label.lower().startswith("entail"):
+                return int(number)
+        cause = f"it is no entailment model: its labels are {', '.join(labels.values()) or 'not named'}"
+        raise IrmieError(cause, f"Choose one such as {DEFAULT_VERIFIER}.", self.folder)
+
+
+def provide_verifier(name: str) -> VerifierFiles:
+    """Like `VerifierFiles.named`, but fetch the model if need be. The revision fetched first is kept from then on."""
+    try:
+        files = VerifierFiles.named(name)
+    except IrmieError:
+        files = _fetch(name)
+    _ = files.entailment_label  # refuses any other kind of model, before a long run starts
+    return files
+
+
+def _fetch(name: str) -> VerifierFiles:
+    from huggingface_hub import model_info, snapshot_download  # slow to import
+
+    revision, reachable = _DEFAULT_REVISION if name == DEFAULT_VERIFIER else None, True
+    try:
+        model_info(name, revision=revision, timeout=_TIMEOUT)  # the download's own first request would wait for ever
+    except Exception:
+        reachable = False  # another program may have fetched it
+    try:
+        folder = snapshot_download(name, revision=revision, allow_patterns=_FILES, local_files_only=not reachable)
+        _note(name).parent.mkdir(parents=True, exist_ok=True)
+        with atomically(_note(name)) as scratch:
+            scratch.write_text(str(folder), "utf-8")
+    except Exception as error:
+        cause = "it is no folder, and could not be fetched from the Hugging Face hub"
+        remedy = "Check the name and the connection, give --verifier a copy's folder, or run with --verifier none."
+        raise IrmieError(cause, remedy, name) from error
+    return VerifierFiles.named(name)
+
+
+def _note(name: str) -> Path:
+    """The file that says where a fetched model lies, so that later runs need neither the hub nor its client."""
+    return user_cache_path("irmie") / "verifiers" / f"{digest(name, _DEFAULT_REVISION)}.txt"

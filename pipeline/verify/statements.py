@@ -1,0 +1,52 @@
+"""A statement says a relation in a sentence, as "{head} was hired by {tail}." does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pipeline.features.hedges import is_hedged_statement
+from pipeline.verify.passages import PASSAGE_COLUMNS
+
+Verifier = Callable[[Sequence[tuple[str, str]]], np.ndarray]  # the log odds that each passage entails its statement
+_PLACE = re.compile(r"\{(head|tail)\}")
+
+
+class Statements(NamedTuple):
+    """One relation's."""
+
+    texts: list[str]  # alternatives; none if the relation could not be put in words
+    symmetric: bool = False
+
+    @property
+    def allows_hedges(self) -> bool:
+        return any(map(is_hedged_statement, self.texts))
+
+    @property
+    def words(self) -> list[str]:
+        return re.findall(r"[^\W\d]+", _PLACE.sub(" ", " ".join(self.texts)))
+
+
+def fill(statement: str, head: str, tail: str) -> str:
+    return _PLACE.sub(lambda place: head if place[1] == "head" else tail, statement)
+
+
+def check(verifier: Verifier, passages: pd.DataFrame, statements: Sequence[str]) -> np.ndarray:
+    """The log odds for each passage and its own statement."""
+    rows = zip(*(passages[column].tolist() for column in PASSAGE_COLUMNS), statements, strict=True)
+    return verifier([(passage, fill(statement, head, tail)) for passage, head, tail, statement in rows])
+
+
+def check_relations(
+    verifier: Verifier, passages: pd.DataFrame, relations: np.ndarray, statements: Sequence[Statements]
+) -> np.ndarray:
+    """For each passage and its relation, the log odds of the best statement. 0 where there is none."""
+    asked = [(row, text) for row, relation in enumerate(relations.tolist()) for text in statements[relation].texts]
+    rows = np.array([row for row, _ in asked], int)
+    best = np.full(len(relations), -np.inf)
+    np.maximum.at(best, rows, check(verifier, passages.iloc[rows], [text for _, text in asked]))
+    return np.where(np.isfinite(best), best, 0)

@@ -1,0 +1,82 @@
+"""The verifier, with the real model."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from kb.errors import IrmieError
+from pipeline.job.checks import CachedVerifier
+from pipeline.verify.runtime import run_checks, with_transformers
+from pipeline.verify.source import DEFAULT_VERIFIER, provide_verifier
+
+FILLER = "The mill stood by the river for many years, and nobody in the town thought much about it. "
+CHECKS = [
+    ("Ann Lee, who was born in Oslo, runs Acme.", "Ann Lee was born in Oslo."),
+    ("Ann Lee was hired by Acme in 1990.", "Acme hired Ann Lee."),
+    (f"Ann Lee runs Acme. {FILLER * 9}", "Ann Lee runs Acme."),  # distances past 128 share their embeddings
+    ("Ann Lee was not born in Oslo.", "Ann Lee was born in Oslo."),
+    ("Ann Lee visited Oslo 🎉.", "Ann Lee died in Oslo."),
+]
+
+
+def test_a_statement_that_follows_scores_high_and_others_low():
+    assert (run_checks(DEFAULT_VERIFIER, CHECKS) > 0).tolist() == [True, True, True, False, False]
+
+
+def test_a_score_does_not_depend_on_the_other_checks():
+    assert run_checks(DEFAULT_VERIFIER, CHECKS).tolist() == [run_checks(DEFAULT_VERIFIER, [c])[0] for c in CHECKS]
+
+
+def test_the_runtime_is_told_not_to_report_on_its_use():
+    run_checks(DEFAULT_VERIFIER, CHECKS[:1])
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_a_passage_of_any_length_is_read():
+    assert np.isfinite(run_checks(DEFAULT_VERIFIER, [(FILLER * 200, "A mill stood."), ("", "")])).all()
+
+
+def test_the_quick_runtime_agrees_with_transformers():
+    pytest.importorskip("transformers")
+    files = provide_verifier(DEFAULT_VERIFIER)
+    odds = np.exp(with_transformers(files)(CHECKS))
+    entailed = odds[:, files.entailment_label]
+    assert run_checks(DEFAULT_VERIFIER, CHECKS) == pytest.approx(
+        np.log(entailed / (odds.sum(axis=1) - entailed)), abs=1
+    )
+
+
+def test_no_check_is_made_twice_even_after_a_kill(tmp_path):
+    made = []
+
+    def map_shards(function, calls, description):
+        made.extend(check for _, checks in calls for check in checks)
+        return (function(*call) for call in calls)
+
+    first = CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)([*CHECKS[:3], CHECKS[0]])
+    assert made == CHECKS[:3]
+    (file,) = tmp_path.iterdir()
+    file.write_bytes(file.read_bytes()[:-5])  # the last answer was being written
+    second = CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)(CHECKS)
+    assert made == [*CHECKS[:3], *CHECKS[2:]]
+    assert CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)(CHECKS).tolist() == second.tolist()
+    assert (len(made), first[:3].tolist()) == (6, second[:3].tolist())
+
+
+def test_a_model_of_another_task_is_refused(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"id2label": {"0": "sad", "1": "glad"}}))
+    with pytest.raises(IrmieError, match="no entailment model: its labels are sad, glad"):
+        provide_verifier(str(tmp_path))
+
+
+def test_offline_one_line_says_what_to_do(tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    command = [sys.executable, "-m", "luigi", "--module=tasks", "FullIRMIE", "--verifier=some-lab/some-model"]
+    result = subprocess.run(command, cwd=tmp_path, env=os.environ | offline, capture_output=True, text=True)
+    (line,) = result.stderr.splitlines()
+    assert "could not be fetched" in line
+    assert "--verifier none" in line

@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from kb.errors import IrmieError
+from kb.readers.relations import read_relations
+from pipeline.data.documents import Document
+from pipeline.features.featuriser import describe_syntax
+from pipeline.label.pairing import find_candidates
+from pipeline.verify.drafting import from_name, from_sentences
+from pipeline.verify.final_check import FinalCheck, Verification
+from pipeline.verify.passages import cut_passages
+from pipeline.verify.statements import Statements, check_relations, fill
+
+ENTITIES = [("a", "Maria Tolland", "PERSON", ""), ("b", "Harbex Systems", "ORG", "")]
+
+
+@pytest.fixture(scope="module")
+def candidate(shard_of):
+    """The pair (A, B) of a sentence."""
+
+    def candidate(sentence):
+        text = sentence.format(A=ENTITIES[0][1], B=ENTITIES[1][1])
+        candidates = find_candidates(shard_of([text], ENTITIES)[0])
+        return candidates[np.flatnonzero((candidates.entities.T == [0, 1]).all(axis=1))[-1:]], text
+
+    return candidate
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("supplies", "{head} supplies {tail}."),
+        ("hired_by", "{head} was hired by {tail}."),
+        ("worksFor", "{head} works for {tail}."),
+        ("is agent of", "{head} is an agent of {tail}."),
+        ("http://example.org/terms#home_port", "The home port of {head} is {tail}."),
+        ("P19", None),
+        ("rel_7", None),
+    ],
+)
+def test_the_likeliest_reading_of_a_name(name, first):
+    assert next(iter(from_name(name)), None) == first
+
+
+@pytest.mark.parametrize(
+    ("sentence", "wording"),
+    [
+        ("In 1990 {A} was warmly welcomed by {B}.", "{head} was welcomed by {tail}."),
+        ("{B} hired {A} last year.", "{tail} hired {head}."),
+        ("We met {A}, the owner of {B}.", "{head} is the owner of {tail}."),
+    ],
+)
+def test_a_sentences_wording(candidate, sentence, wording):
+    assert from_sentences(candidate(sentence)[0]) == [wording]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "hedged"),
+    [
+        ("{A} plans to join {B}.", True),
+        ("{A} hopes to visit and join {B}.", True),
+        ("{A} may have joined {B}.", True),
+        ("{A} will join {B} next year.", True),
+        ("If {A} joins {B}, prices will fall.", True),
+        ("Did {A} join {B}?", True),
+        ("Does {A} supply {B}?", True),
+        ("{A} joined {B}, but who remembers that?", False),
+        ("{A} allegedly joined {B}.", True),
+        ("It is a myth that {A} joined {B}.", True),
+        ("{A} would have joined {B} but for the war.", True),
+        ("{A} joined {B}.", False),
+        ("{A} would later join {B}.", False),
+        ("{A}, who plans to retire, joined {B}.", False),
+        ("{A}, who joined {B}, may retire.", False),
+        ("{A} joined {B} and will retire soon.", False),
+        ("The board confirmed that {A} joined {B}.", False),
+        ("{A} joined {B} in May.", False),
+    ],
+)
+def test_what_is_only_planned_or_supposed(candidate, sentence, hedged):
+    assert describe_syntax(candidate(sentence)[0])["hedged"].tolist() == [hedged]
+
+
+def test_only_a_statement_about_a_plan_allows_one():
+    assert Statements(["{head} hired {tail}.", "{head} plans to hire {tail}."]).allows_hedges
+    assert not any(Statements([text]).allows_hedges for text in ("{head} hired {tail}.", "{head} planned {tail}."))
+
+
+def test_a_passage_names_a_pronoun_as_a_subject(candidate):
+    pair, text = candidate("It rained. {A} sold her\nshare of {B}. It snowed.")
+    passages = cut_passages(pair, [Document("d", text)])
+    assert passages.to_numpy().tolist() == [
+        ["Maria Tolland sold her share of Harbex Systems.", "she", "Harbex Systems"]
+    ]
+
+
+def test_names_stay_text():
+    assert fill("{head} owns {tail}.", "{tail} \\1", "{0}") == "{tail} \\1 owns {0}."
+
+
+def by_length(checks):
+    return np.array([len(statement) for _, statement in checks], float)
+
+
+def passages(count):
+    return pd.DataFrame({"passage": ["p"] * count, "head_words": "a", "tail_words": "b"})
+
+
+def test_the_best_alternative_counts():
+    statements = [Statements(["{head}{tail}", "{head} {tail}"]), Statements([])]
+    assert check_relations(by_length, passages(2), np.array([1, 0]), statements).tolist() == [0, 3]
+
+
+def test_the_limit_goes_to_the_best_rows_and_counts_each_alternative():
+    verification = Verification("", [Statements(["{head}{tail}", "{head} {tail}"]), Statements([])], FinalCheck())
+    rows = passages(4).assign(relation=[0, 0, 0, 1], score=[0.5, 0.9, 0.7, 0.99])
+    assert [verification.confirm(rows, by_length, limit).index.tolist() for limit in (0, 3, 4)] == [[], [1], [1, 2]]
+
+
+def test_the_table_of_relations(tmp_path):
+    (path := tmp_path / "r.csv").write_text("Relation;Statement;Head Type\nowns;{ Head } owns {{TAIL}}.;ORG\n")
+    assert read_relations(str(path)).to_numpy().tolist() == [["owns", "{head} owns {tail}.", "ORG", ""]]
+    path.write_text("relation,statement\nowns,{head} owns {tail}.\nruns,{head} runs it.\n")
+    with pytest.raises(IrmieError, match=r"line 3: the statement '\{head\} runs it.' lacks"):
+        read_relations(str(path))
