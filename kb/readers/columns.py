@@ -31,6 +31,7 @@ _NAMES = {
     "verdict": "verdict decision judgement judgment correct",
     "text": "text content contents body sentence abstract article",
     "title": "title",
+    "date": "date published publicationdate pubdate",
     "statement": "statement template sentence hypothesis",
     "head_type": "headtype subjecttype domain",
     "tail_type": "tailtype objecttype range",
@@ -115,7 +116,7 @@ FACTS = Columns(("head", "tail"), ("relation", "head_id", "tail_id"))
 ENTITIES = Columns(("name",), ("id", "type", "aliases"))
 SEEDS = Columns(("head", "tail"), ("label",))
 RELATIONS = Columns(("relation", "statement"), ("head_type", "tail_type"))
-CORPUS = Columns(("text",), ("id", "title"))
+CORPUS = Columns(("text",), ("id", "title", "date"))
 
 
 def cell_text(value: Any) -> str:

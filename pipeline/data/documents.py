@@ -27,6 +27,7 @@ class Document(NamedTuple):
     title: str = ""
     marks: tuple[Mark, ...] = ()
     single_pair: bool = False
+    date: str = ""  # when it was written, as the corpus gives it. "Last year" counts from here
 
 
 class Skipped(NamedTuple):

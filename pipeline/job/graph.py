@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pipeline.job import stages, verified_stages
+from pipeline.job import stages, store_stage, verified_stages
 from pipeline.job.settings import Settings
 
 # What a stage may ask for that has no bearing on its result.
@@ -51,7 +51,7 @@ FROM_FACTS = _graph(
     feedback=stages.feed_back,
     model=stages.train,
     extractions=stages.extract,
-    store=stages.store,
+    store=store_stage.store,
 )
 FROM_FACTS_VERIFIED = _graph(
     **_MATCHING,
@@ -59,21 +59,21 @@ FROM_FACTS_VERIFIED = _graph(
     feedback=verified_stages.feed_back,
     model=verified_stages.train,
     extractions=verified_stages.extract,
-    store=stages.store,
+    store=store_stage.store,
 )
 FROM_SEEDS = _graph(
     kb=stages.load_seeds,
     **_READING,
     model=stages.train_on_seeds,
     extractions=stages.extract,
-    store=stages.store,
+    store=store_stage.store,
 )
 FROM_SEEDS_VERIFIED = _graph(
     kb=stages.load_seeds,
     **_READING,
     model=verified_stages.train_on_seeds,
     extractions=verified_stages.extract,
-    store=stages.store,
+    store=store_stage.store,
 )
 
 

@@ -1,8 +1,7 @@
-"""A run's results: the evidence from all shards, gathered into facts and laid out as the tables of kb.sqlite."""
+"""A run's results: the evidence from all shards, gathered into facts."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +18,6 @@ from pipeline.score.facts import fact_thresholds, gather, mirror_symmetric, numb
 from pipeline.verify.final_check import CHECKS_A_FACT
 from pipeline.verify.passages import PASSAGE_COLUMNS
 from pipeline.verify.statements import Verifier
-
-_PATTERNS = 10
-_FACTS_A_BATCH = 500_000
 
 
 class Results(NamedTuple):
@@ -79,28 +75,6 @@ def collect_results(
     return Results(model.relations.assign(threshold=thresholds), inverse, facts, sentences, mentions, new)
 
 
-def database_tables(results: Results, kb: KnowledgeBase, model: TrainedModel) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The rows of each table, some of them in several parts."""
-    ids = kb.entities["id"].array
-    inferred_types = model.lexicon.types[model.lexicon.entity_type]
-    types = kb.entities["type"].where(kb.entities["type"] != "", inferred_types)
-    yield "entities", kb.entities.assign(given=True, type=types)
-    fed_back = [model.feedback[[f"{side}_id", side]].set_axis(["id", "name"], axis=1) for side in ("head", "tail")]
-    others = pd.concat([results.new_entities[["id", "name", "type"]], *fed_back]).drop_duplicates("id")
-    yield "entities", others[~others["id"].isin(ids)].sort_values("id").assign(given=False)
-    yield "aliases", kb.aliases.assign(entity_id=ids[kb.aliases["entity"]]).drop_duplicates(["entity_id", "alias"])
-    for start in range(0, len(kb.facts), _FACTS_A_BATCH):
-        batch = kb.facts.iloc[start : start + _FACTS_A_BATCH]
-        yield "given_facts", batch.assign(head_id=ids[batch["head"]], tail_id=ids[batch["tail"]])
-    facts = results.facts.assign(relation=results.relations["name"].array[results.facts["relation"].to_numpy()])
-    yield "relations", results.relations
-    yield "feedback_facts", model.feedback
-    yield "patterns", _patterns(facts)
-    yield "found_facts", facts
-    yield "sentences", results.sentences
-    yield "mentions", results.mentions
-
-
 def _inverses(model: TrainedModel) -> list[int]:
     return pd.Index(model.relations["name"]).get_indexer(model.relations["inverse"]).tolist()
 
@@ -110,10 +84,3 @@ def _is_given(facts: pd.DataFrame, given: FactIndex) -> np.ndarray:
     for relation, rows in facts.groupby("relation").indices.items():
         found[rows] = given.holds(relation, keys[rows])
     return found
-
-
-def _patterns(facts: pd.DataFrame) -> pd.DataFrame:
-    """The features that were most often the chief reason for a fact. The weight is the sum of those facts' scores."""
-    weights = facts[facts["accepted"]].groupby(["relation", "pattern"])["score"].sum()
-    weights = weights.sort_values(ascending=False, kind="stable")
-    return weights.groupby("relation").head(_PATTERNS).rename("weight").reset_index()

@@ -101,13 +101,13 @@ def storable(text: str) -> str:
 
 
 def checked(document: Document) -> Document | Skipped:
-    id_, text, title, marks, single_pair = document
+    id_, text, title, marks, single_pair, date = document
     if not text or text.isspace():
         return Skipped(storable(id_), "it has no text")
     if len(text) > limits.LINE_CHARACTERS:
         return Skipped(storable(id_), f"it is over the limit of {limits.LINE_CHARACTERS:,} characters")
     marks = tuple(mark._replace(entity=storable(mark.entity), type=storable(mark.type)) for mark in marks)
-    return Document(storable(id_), storable(text), storable(title).strip(), marks, single_pair)
+    return Document(storable(id_), storable(text), storable(title).strip(), marks, single_pair, storable(date).strip())
 
 
 def _skipped(name: str, error: IrmieError) -> Skipped:

@@ -38,8 +38,8 @@ def from_object(name: str, line: int, row: dict[str, Any], rename: Renamer) -> D
 
 
 def _from_row(name: str, line: int, row: dict[str, Any]) -> Document:
-    id_, text, title = (cell_text(row.get(column)) for column in ("id", "text", "title"))
-    return Document(id_ or f"{name}:{line}", text, title)
+    id_, text, title, date = (cell_text(row.get(column)) for column in ("id", "text", "title", "date"))
+    return Document(id_ or f"{name}:{line}", text, title, date=date)
 
 
 def from_example(name: str, example: Example | IrmieError) -> Document | IrmieError:

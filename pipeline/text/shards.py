@@ -24,7 +24,14 @@ MAX_SKIPPED_SHARE = 0.5
 
 _MARK = pa.struct({"start": pa.int32(), "end": pa.int32(), "entity": pa.string(), "type": pa.string()})
 _SCHEMA = pa.schema(
-    {"id": pa.string(), "text": pa.string(), "title": pa.string(), "marks": pa.list_(_MARK), "single_pair": pa.bool_()}
+    {
+        "id": pa.string(),
+        "text": pa.string(),
+        "title": pa.string(),
+        "marks": pa.list_(_MARK),
+        "single_pair": pa.bool_(),
+        "date": pa.string(),
+    }
 )
 
 

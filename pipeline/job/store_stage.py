@@ -1,0 +1,39 @@
+"""The last stage, which every workflow shares. It keeps the rules of `stages`."""
+
+from __future__ import annotations
+
+import json
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+
+def store(
+    out: Path,
+    record: dict[str, Any],
+    kb: Path,
+    text: Path,
+    tokens: Path,
+    mentions: Path,
+    model: Path,
+    extractions: Path,
+    accept_score: float | None,
+) -> None:
+    """Gather the evidence into facts. Here `out` is kb.sqlite, and `record` is what its table `run` is to hold."""
+    import pandas as pd
+
+    from kb.knowledge import KnowledgeBase
+    from kb.store import write_results
+    from pipeline.job.evidence import load_evidence
+    from pipeline.model.files import load_model
+    from pipeline.model.results import collect_results
+    from pipeline.model.tables import database_tables
+    from pipeline.text.shards import read_manifest, read_skipped
+
+    knowledge, trained = KnowledgeBase.load(kb), load_model(model)
+    results = collect_results(*load_evidence(extractions), knowledge, trained, accept_score)
+    skipped = pd.DataFrame(read_skipped(text, tokens, mentions), columns=["source", "cause"])
+    summary = {"documents": sum(shard.documents for shard in read_manifest(text)), **trained.summary}
+    summary |= json.loads((extractions / "summary.json").read_bytes())
+    tables = chain(database_tables(results, knowledge, trained), [("skipped", skipped)])
+    write_results(out, record | {"summary": summary}, tables)
