@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Float, Index, Integer, MetaData, Table, Text, text
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2  # 2 only adds tables, which a database of version 1 gets with its next run
 APPLICATION_ID = 0x49524D49
 
 metadata = MetaData()
@@ -82,6 +82,14 @@ sentences = Table(
     Column("start", Integer, nullable=False),
     Column("text", Text, nullable=False),
     Index("sentences_by_document", "document"),
+)
+
+# `before`, the sentence and `after` are one unbroken piece of the document.
+contexts = Table(
+    "contexts",
+    metadata,
+    Column("sentence_id", Integer, primary_key=True),
+    *(Column(name, Text, nullable=False) for name in ("title", "before", "after")),
 )
 
 # Offsets count characters from the start of the document.

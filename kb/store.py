@@ -123,9 +123,11 @@ def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str
 
 def _create(connection: Connection) -> None:
     schema.metadata.create_all(connection)
+    users_triggers = "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND lower(tbl_name) = ?"
     for name, query in schema.VIEWS.items():
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
-        connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
+        triggers = connection.exec_driver_sql(users_triggers, (name,)).scalars().all()  # they go with their view
+        for statement in (f"DROP VIEW IF EXISTS {name}", f"CREATE VIEW {name} AS {query}", *triggers):
+            connection.exec_driver_sql(statement)
     connection.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
     connection.exec_driver_sql(f"PRAGMA user_version = {schema.SCHEMA_VERSION}")
 

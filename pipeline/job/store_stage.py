@@ -25,15 +25,18 @@ def store(
     from kb.knowledge import KnowledgeBase
     from kb.store import write_results
     from pipeline.job.evidence import load_evidence
+    from pipeline.model.contexts import sentence_contexts
     from pipeline.model.files import load_model
     from pipeline.model.results import collect_results
     from pipeline.model.tables import database_tables
-    from pipeline.text.shards import read_manifest, read_skipped
+    from pipeline.text.shards import read_documents, read_manifest, read_skipped
 
     knowledge, trained = KnowledgeBase.load(kb), load_model(model)
     results = collect_results(*load_evidence(extractions), knowledge, trained, accept_score)
     skipped = pd.DataFrame(read_skipped(text, tokens, mentions), columns=["source", "cause"])
     summary = {"documents": sum(shard.documents for shard in read_manifest(text)), **trained.summary}
     summary |= json.loads((extractions / "summary.json").read_bytes())
-    tables = chain(database_tables(results, knowledge, trained), [("skipped", skipped)])
+    documents = (read_documents(text / shard.file) for shard in read_manifest(text))
+    contexts = (("contexts", rows) for rows in sentence_contexts(results.sentences, documents))
+    tables = chain(database_tables(results, knowledge, trained), contexts, [("skipped", skipped)])
     write_results(out, record | {"summary": summary}, tables)

@@ -23,7 +23,8 @@ def database_tables(results: Results, kb: KnowledgeBase, model: TrainedModel) ->
     fed_back = [model.feedback[[f"{side}_id", side]].set_axis(["id", "name"], axis=1) for side in ("head", "tail")]
     others = pd.concat([results.new_entities[["id", "name", "type"]], *fed_back]).drop_duplicates("id")
     yield "entities", others[~others["id"].isin(ids)].sort_values("id").assign(given=False)
-    yield "aliases", kb.aliases.assign(entity_id=ids[kb.aliases["entity"]]).drop_duplicates(["entity_id", "alias"])
+    aliases = [kb.aliases.assign(entity_id=ids[kb.aliases["entity"]]), _found_aliases(results.new_entities)]
+    yield "aliases", pd.concat(aliases).drop_duplicates(["entity_id", "alias"])
     for start in range(0, len(kb.facts), _FACTS_A_BATCH):
         batch = kb.facts.iloc[start : start + _FACTS_A_BATCH]
         yield "given_facts", batch.assign(head_id=ids[batch["head"]], tail_id=ids[batch["tail"]])
@@ -34,6 +35,13 @@ def database_tables(results: Results, kb: KnowledgeBase, model: TrainedModel) ->
     yield "found_facts", facts
     yield "sentences", results.sentences
     yield "mentions", results.mentions
+
+
+def _found_aliases(entities: pd.DataFrame) -> pd.DataFrame:
+    """The other spellings under which the text names these entities, one to a row."""
+    joined = entities.reindex(columns=["id", "aliases"]).dropna().astype("str")
+    rows = pd.DataFrame({"entity_id": joined["id"], "alias": joined["aliases"].str.split("|")}).explode("alias")
+    return rows[rows["alias"] != ""].astype("str")
 
 
 def _patterns(facts: pd.DataFrame) -> pd.DataFrame:

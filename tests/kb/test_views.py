@@ -78,3 +78,12 @@ def test_counts_agree_with_the_view(database):
     reject(database, "d", "partner_of", "c")
     with connect(database) as connection:
         assert sorted(count_new(connection).elements()) == sorted(listed(database, columns="relation"))
+
+
+def test_a_users_trigger_on_a_view_survives_a_run(database, query):
+    query(database.parent, "CREATE TABLE struck (head)")
+    strike = "INSTEAD OF DELETE ON New_Facts BEGIN INSERT INTO struck VALUES (old.head); END"
+    query(database.parent, f"CREATE TRIGGER strike {strike}")
+    store(database, FACTS, GIVEN)
+    query(database.parent, "DELETE FROM new_facts WHERE relation = 'supplies'")
+    assert listed(database, "struck", "head") == ["c"]
