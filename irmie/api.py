@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Model:
-    """What a run learned. It is held in memory, and no longer needs its workdir."""
+    """What a workdir's runs learned. It is held in memory, and no longer needs its workdir."""
 
     def __init__(self, workdir: str | os.PathLike) -> None:
         from pipeline.extract.texts import TextExtractor
@@ -27,7 +27,7 @@ class Model:
 
     @property
     def relations(self) -> list[str]:
-        return self._extractor.model.relations["name"].tolist()
+        return self._extractor.relations
 
     def extract(self, texts: str | Texts, min_score: float | None = None) -> pd.DataFrame:
         """A row for each accepted mention pair and relation or, with `min_score`, for all that score that much.
@@ -74,7 +74,6 @@ def expand(
     from kb.store import connect
     from pipeline.job.job import Job
     from pipeline.job.staging import staged_settings
-    from pipeline.report.summary import summarise
 
     with ExitStack() as stack:
         folder = workdir or stack.enter_context(tempfile.TemporaryDirectory(prefix="irmie-"))
@@ -84,9 +83,9 @@ def expand(
         database = stack.enter_context(job).run()
         with connect(database) as connection:
             views = {name: read_view(connection, name) for name in ("new_facts", "all_facts", "evidence")}
-        return Result(**views, model=Model(folder), summary=summarise(database, paths=bool(workdir)))
+        return Result(**views, model=Model(folder), summary=job.summary(paths=bool(workdir)))
 
 
 def load(workdir: str | os.PathLike) -> Model:
-    """The model of the workdir's last run, whether it learned from facts or from seeds."""
+    """The model of all the workdir's relations, whether they were learned from facts or from seeds."""
     return Model(workdir)

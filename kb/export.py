@@ -21,6 +21,7 @@ from kb.errors import IrmieError
 from kb.readers.rdf import OURS, RDF, RDFS, to_iri
 from kb.readers.tables import FORMULA
 from kb.store import connect
+from kb.user_files import note_output, refuse_to_overwrite
 
 FactRow = dict[str, Any]
 Writer = Callable[[Iterable[FactRow], BinaryIO], None]
@@ -46,17 +47,18 @@ def export(database: Path | str, out: Path | str, which: Literal["new", "all"], 
     if which not in ("new", "all"):
         raise IrmieError(f"{which!r} is not a set of facts", "Export 'new' or 'all'.")
     with connect(database) as connection:
-        return _write_counting(_WRITERS[format], _facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW)), out)
+        facts = _facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW))
+        return _write_counting(_WRITERS[format], facts, out, database)
 
 
-def write_opennre(rows: Iterable[Mapping[str, Any]], out: Path | str) -> int:
+def write_opennre(rows: Iterable[Mapping[str, Any]], out: Path | str, database: Path | None = None) -> int:
     """Write labelled sentences, each `{text, h: {id, name, pos}, t: {…}, relation}`, as OpenNRE training data."""
-    return _write_counting(_write_jsonl, map(dict, rows), out)
+    return _write_counting(_write_jsonl, map(dict, rows), out, database)
 
 
-def _write_counting(write: Writer, rows: Iterable[FactRow], out: Path | str) -> int:
+def _write_counting(write: Writer, rows: Iterable[FactRow], out: Path | str, database: Path | str | None) -> int:
     numbers = count()
-    with replacing(out) as file:
+    with replacing(out, database) as file:
         write((row for row, _ in zip(rows, numbers, strict=False)), file)
     return next(numbers)
 
@@ -72,28 +74,25 @@ def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[FactRow]:
 
 
 @contextmanager
-def replacing(out: Path | str) -> Iterator[BinaryIO]:
-    """Open a file that the user named for writing. It is either its old self or complete, whatever happens."""
+def replacing(out: Path | str, database: Path | str | None = None) -> Iterator[BinaryIO]:
+    """Open a file that the user named for writing. It is either its old self or complete, whatever happens.
+
+    It may be no input of the workdir that holds `database`.
+    """
     target = Path(os.path.realpath(Path(out).expanduser()))
+    workdir = Path(database).expanduser().parent if database else None
     try:
-        _refuse_to_overwrite(target)
+        refuse_to_overwrite(target, workdir)
         target.parent.mkdir(parents=True, exist_ok=True)
         with atomically(target) as scratch, scratch.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if workdir:
+            note_output(workdir, target)
     except OSError as error:
         remedy = "Check that the folder is writable and that the disk has room."
         raise IrmieError(f"cannot be written: {error.strerror or error}", remedy, out) from error
-
-
-def _refuse_to_overwrite(target: Path) -> None:
-    if target.is_file():
-        with target.open("rb") as file:
-            if file.read(15) == b"SQLite format 3":
-                raise IrmieError("the export would overwrite this database", "Name another file.", target)
-    elif target.exists():
-        raise IrmieError("this is not an ordinary file", "Name a file to write.", target)
 
 
 def _write_csv(facts: Iterable[FactRow], file: BinaryIO) -> None:

@@ -15,6 +15,8 @@ from kb.found import STATUSES
 if TYPE_CHECKING:
     import pandas as pd
 
+_LISTED = "(SELECT value FROM json_each(?))"
+
 
 def run_record(connection: Connection) -> dict[str, Any]:
     """The table `run`."""
@@ -35,8 +37,9 @@ def list_relations(connection: Connection) -> list[Row]:
     return list(connection.execute(select(schema.relations)))
 
 
-def best_new_facts(connection: Connection, limit: int) -> list[Row]:
-    return list(connection.exec_driver_sql("SELECT score, head, relation, tail FROM new_facts LIMIT ?", (limit,)))
+def best_new_facts(connection: Connection, relations: list[str], limit: int) -> list[Row]:
+    query = f"SELECT score, head, relation, tail FROM new_facts WHERE +relation IN {_LISTED} LIMIT ?"
+    return list(connection.exec_driver_sql(query, (json.dumps(relations), limit)))
 
 
 def list_skipped(connection: Connection, limit: int) -> tuple[list[Row], int]:

@@ -12,7 +12,7 @@ def _triple(primary_key: bool = True) -> list[Column]:
     return [Column(name, Text, primary_key=primary_key, nullable=False) for name in ("head_id", "relation", "tail_id")]
 
 
-# Values are JSON. Keys: schema_version, digest, settings, summary, model.
+# Values are JSON. `kb.runs` describes the keys.
 run = Table("run", metadata, Column("key", Text, primary_key=True), Column("value", Text))
 
 entities = Table(
@@ -134,6 +134,9 @@ carried = Table(
     ),
     sqlite_with_rowid=False,
 )
+
+# The tables that hold what runs found.
+RESULTS = [table for table in metadata.sorted_tables if table not in (run, decisions, carried)]
 
 
 def _has_verdict(condition: str = "1") -> str:

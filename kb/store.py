@@ -6,20 +6,20 @@ decisions are untouched, and a crash leaves the last complete run.
 
 from __future__ import annotations
 
-import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from sqlalchemy import Connection, NullPool, create_engine, delete, insert
+from sqlalchemy import Connection, NullPool, create_engine, delete
 from sqlalchemy.exc import DBAPIError
 
 from kb import schema
 from kb.decision_ids import carry_decisions
 from kb.errors import IrmieError
-from kb.overview import run_record
+from kb.merge import KeptRows, keep_only, renumber_facts
+from kb.runs import RunRecord, list_runs, outliving, relations_of, replaced_relations, without_relations, write_runs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,15 +83,15 @@ def _read(path: Path, read: Callable[[Connection], T], otherwise: T) -> T:
         return read(connection) if _has_results(connection, path) else otherwise
 
 
-def read_run(path: Path) -> dict[str, Any]:
-    """The `run` table, or nothing if no run has finished."""
-    return _read(path, run_record, {})
+def read_runs(path: Path) -> list[RunRecord]:
+    """The records of the runs whose results the database holds, oldest first. None if no run has finished."""
+    return _read(path, list_runs, [])
 
 
-def read_finished_run(path: Path) -> dict[str, Any]:
-    """The `run` table, or an error that says what to run first."""
+def read_finished_runs(path: Path) -> list[RunRecord]:
+    """The same, or an error that says what to run first."""
     with connect(path) as connection:
-        return run_record(connection)
+        return list_runs(connection)
 
 
 def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
@@ -100,25 +100,62 @@ def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
     return _read(path, lambda connection: sorted(row[:] for row in connection.exec_driver_sql(query)), [])
 
 
-def write_results(path: Path, run: Mapping[str, Any], tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
-    """Replace every table but `decisions` and `carried`. A table may come in several parts."""
+def write_results(path: Path, run: RunRecord, tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
+    """Store a run in place of those that it replaces (see `kb.runs`). A table may come in several parts."""
     with _transaction(path, write=True) as connection:
-        _has_results(connection, path)
+        earlier = list_runs(connection) if _has_results(connection, path) else []
+        kept = outliving(earlier, run)
         _create(connection)
-        replaced = [table for table in schema.metadata.sorted_tables if table.name not in ("decisions", "carried")]
-        # Building an index once, from sorted keys, is several times faster than keeping it up row by row.
-        indexes = sorted((index for table in replaced for index in table.indexes), key=lambda index: str(index.name))
-        for index in indexes:
-            index.drop(connection, checkfirst=True)
-        for table in replaced:
-            connection.execute(delete(table))
-        for name, rows in tables:
-            _insert(connection, name, rows)
-        for index in indexes:
-            index.create(connection)
+        with _unindexed(connection):
+            if kept:
+                _insert_beside(connection, kept, run, tables)
+            else:
+                for table in schema.RESULTS:
+                    connection.execute(delete(table))
+                for name, rows in tables:
+                    _insert(connection, name, rows)
         carry_decisions(connection)
-        values = {"schema_version": schema.SCHEMA_VERSION, **run}
-        connection.execute(insert(schema.run), [{"key": k, "value": json.dumps(v)} for k, v in values.items()])
+        write_runs(connection, [*kept, {**run, "replaced": replaced_relations(earlier, run)}])
+
+
+def _insert_beside(
+    connection: Connection, kept: list[RunRecord], run: RunRecord, tables: Iterable[tuple[str, pd.DataFrame]]
+) -> None:
+    keep_only(connection, kept)
+    connection.execute(delete(schema.skipped))
+    kept_rows = KeptRows(connection, run)
+    for name, rows in tables:
+        _insert(connection, name, kept_rows.make_room(name, rows))
+    renumber_facts(connection)
+
+
+def drop_relation(path: Path, relation: str) -> None:
+    """Remove a relation's results. The decisions on its facts stay."""
+    with connect(path, write=True) as connection:
+        runs = list_runs(connection)
+        if relation not in (names := relations_of(runs)):
+            raise IrmieError(f"it has no relation {relation!r}", f"Choose from {', '.join(sorted(names))}.", path)
+        if not (kept := without_relations(runs, [relation])):
+            raise IrmieError(f"{relation!r} is its only relation", "Learn another first, or delete the workdir.", path)
+        _create(connection)
+        with _unindexed(connection):
+            keep_only(connection, kept)
+            renumber_facts(connection)
+        if runs[-1]["relations"] == [relation]:  # the table lists what the last run skipped
+            connection.execute(delete(schema.skipped))
+        carry_decisions(connection)
+        write_runs(connection, kept)
+
+
+@contextmanager
+def _unindexed(connection: Connection) -> Iterator[None]:
+    """Building an index once, from sorted keys, is several times faster than keeping it up row by row."""
+    indexes = sorted((index for table in schema.RESULTS for index in table.indexes), key=lambda index: str(index.name))
+    for index in indexes:
+        index.drop(connection, checkfirst=True)
+    yield
+    for index in indexes:
+        index.create(connection)
 
 
 def _create(connection: Connection) -> None:

@@ -8,9 +8,9 @@ except ImportError as error:
 from tasks.command_line import prepare_command
 from tasks.outputs import Evaluate, Export, Extract
 from tasks.parameters import IS_OWN_COMMAND
-from tasks.workflows import FullIRMIE, LearnFromSeeds
+from tasks.workflows import DropRelation, FullIRMIE, LearnFromSeeds
 
-__all__ = ["Evaluate", "Export", "Extract", "FullIRMIE", "LearnFromSeeds"]
+__all__ = ["DropRelation", "Evaluate", "Export", "Extract", "FullIRMIE", "LearnFromSeeds"]
 
 if IS_OWN_COMMAND:
     prepare_command(__all__)

@@ -46,11 +46,6 @@ class FileTask(IrmieTask):
         if not IS_OWN_COMMAND:
             write_receipt(self.workdir_path(), self.out_path(), self._made_from())
 
-    def required(self, name: str) -> str:
-        if not self.param_kwargs[name]:
-            raise IrmieError("it is missing", f"{getattr(type(self), name).description}.", f"--{name}")
-        return self.param_kwargs[name]
-
     def _made_from(self) -> str:
         results, database = "", self.workdir_path() / DATABASE
         if database.exists():
@@ -60,7 +55,7 @@ class FileTask(IrmieTask):
 
 
 class Extract(CorpusParameters, FileTask):
-    """Apply the model last trained in the workdir to a corpus."""
+    """Find the workdir's relations in a corpus."""
 
     out = Text("Name the JSON Lines file to write")
     min_score = Text("Write every row with this score or more, not only the accepted ones")

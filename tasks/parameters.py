@@ -62,6 +62,11 @@ class IrmieTask(luigi.Task):
     def workdir_path(self) -> Path:
         return Path(self.param_kwargs["workdir"]).expanduser().resolve()
 
+    def required(self, name: str) -> str:
+        if not self.param_kwargs[name]:
+            raise IrmieError("it is missing", f"{getattr(type(self), name).description}.", f"--{name}")
+        return self.param_kwargs[name]
+
 
 class CorpusParameters(IrmieTask):
     corpus = Source("A file or folder of text")

@@ -1,4 +1,4 @@
-"""The two ways to learn. Each requires the tasks of its stages, and then stores the results."""
+"""The two ways to learn, each of which requires the tasks of its stages and stores the results, and one to forget."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from contextlib import suppress
 import luigi
 
 from kb.errors import IrmieError
-from kb.store import DATABASE
+from kb.runs import relations_of
+from kb.store import DATABASE, read_runs
 from pipeline.job.job import STORE, Job
 from pipeline.job.settings import Settings
-from pipeline.report.summary import summarise
-from tasks.parameters import FactParameters, LearningParameters, SeedParameters
+from tasks.parameters import IS_OWN_COMMAND, FactParameters, IrmieTask, LearningParameters, SeedParameters, Text
 from tasks.stages import StageTask, tasks_for
 
 
@@ -19,13 +19,15 @@ class Workflow(LearningParameters):
     # Luigi calls `requires` again just before `run`, and it must then give the same tasks, even if a curator has
     # decided a fact in between. So the job is kept from one scheduling, which starts with `complete`, to the next.
     _job: Job | None = None
+    _finished: Job | None = None  # the job that `complete` last found to be so
 
     def complete(self) -> bool:
         """Looks at the inputs afresh. It writes nothing, takes no lock and leaves any error for `run` to report."""
-        self._job = None
+        self._job = self._finished = None
         with suppress(IrmieError):
-            return Job(self.settings()).is_finished()
-        return False
+            job = Job(self.settings())
+            self._finished = job if job.is_finished() else None
+        return bool(self._finished)
 
     def requires(self) -> list[StageTask]:
         with suppress(IrmieError):
@@ -40,11 +42,14 @@ class Workflow(LearningParameters):
         job = self._job or Job(self.settings())
         job.check_inputs()
         with job:
-            print(*self.notice, summarise(job.run()), sep="\n", flush=True)
+            job.run()
+            print(*self.notice, job.summary(), sep="\n", flush=True)
 
     def say_unchanged(self) -> None:
-        summary = summarise(self.workdir_path() / DATABASE)
-        print(*self.notice, "Nothing has changed since the last run.\n", summary, sep="\n", flush=True)
+        assert self._finished
+        with suppress(IrmieError):  # a workdir that cannot be written may still be read
+            self._finished.note_inputs()  # they may have moved
+        print(*self.notice, "Nothing has changed since the last run.\n", self._finished.summary(), sep="\n", flush=True)
 
 
 class FullIRMIE(FactParameters, Workflow):
@@ -58,3 +63,22 @@ class LearnFromSeeds(SeedParameters, Workflow):
         if not self.seeds:
             raise IrmieError("no seeds were given", "Name a table with head and tail.", "--seeds")
         return super().settings()
+
+
+class DropRelation(IrmieTask):
+    """Remove a relation's facts from a workdir, and stop extracting it."""
+
+    workdir = Text("The workdir of a finished run", Settings.workdir)
+    relation = Text("Name the relation to drop")
+
+    def complete(self) -> bool:
+        """As a command it always runs, so that it can say that a name is wrong."""
+        with suppress(IrmieError):
+            return not IS_OWN_COMMAND and self.relation not in relations_of(read_runs(self.workdir_path() / DATABASE))
+        return False
+
+    def run(self) -> None:
+        from pipeline.extract.drop import drop
+
+        drop(self.workdir_path(), self.required("relation"))
+        print(f"Dropped {self.relation} from {self.workdir}. Any review decisions on its facts are kept.")

@@ -9,7 +9,7 @@ from typing import Any
 
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
-from kb.store import read_run
+from kb.store import read_runs
 from pipeline.evaluate.hidden import HiddenFacts
 from pipeline.evaluate.metrics import Outcome, judge
 from pipeline.evaluate.presentation import NO_FEEDBACK, describe, save
@@ -32,6 +32,7 @@ def compare_systems(settings: Settings, gold: str = "", systems: Sequence[str] =
     rows = read_gold(gold) if gold else []
     job.check_inputs()
     with job, explained(job.workdir):
+        job.note_inputs(gold)
         try:
             if gold:
                 _check_relations(job, rows, gold)
@@ -42,7 +43,7 @@ def compare_systems(settings: Settings, gold: str = "", systems: Sequence[str] =
         finally:
             job.prune(keep=token_files(job.path("tokens")) if job.is_built("tokens") else [])
         plot = save(outcomes, "gold" if gold else "distant", job.workdir / EVALUATION)
-        if read_run(job.database):
+        if read_runs(job.database):
             write_report(job.workdir)
     return f"{about}\n\n{describe(outcomes)}\n\nPrecision-recall plot: {plot}"
 

@@ -1,1 +1,1 @@
-"""Use a finished run: apply its model to a corpus or to texts in memory, and export its results."""
+"""Use a finished run: apply its models to a corpus or to texts in memory, export its results, or drop a relation."""

@@ -1,4 +1,4 @@
-"""Apply the model last trained in a workdir to a corpus."""
+"""Apply the models of a workdir to a corpus."""
 
 from __future__ import annotations
 
@@ -8,12 +8,10 @@ from pathlib import Path
 import orjson
 import pandas as pd
 
-from kb.atomic import atomically
-from kb.errors import IrmieError
-from kb.store import DATABASE
+from kb.export import replacing
 from pipeline.data.documents import Skipped
 from pipeline.data.tokens import Tokens
-from pipeline.extract.last_model import LastModel
+from pipeline.extract.models import StoredModel, stored_models
 from pipeline.job.checks import CachedVerifier
 from pipeline.job.job import Job
 from pipeline.job.settings import Settings, check_share
@@ -32,26 +30,32 @@ def extract(settings: Settings, out: Path | str, min_score: float | None = None)
     """
     check_share(min_score, "--min-score")
     out = Path(out).expanduser()
-    if out.resolve() == Path(settings.corpus).expanduser().resolve() or out.is_dir() or out.name == DATABASE:
-        raise IrmieError("this would overwrite an input", "Give --out a file of its own.", out)
-    LastModel.of(settings.workdir_path)  # refuses, before a lock is made in what may be no workdir
+    stored_models(settings.workdir_path)  # refuses, before a lock is made in what may be no workdir
+    count, skipped = 0, list[Skipped]()
     with Job(settings) as held, explained(out):
-        model, accepted_from = LastModel.of(held.workdir)
-        accept_score = accepted_from if settings.accept_score is None else settings.accept_score
-        job = held.variant(spacy_model=load_model(model).spacy_model, accept_score=accept_score, verifier=NO_VERIFIER)
-        job.inputs.not_corpus.append(out.resolve())
-        before = set((job.workdir / CACHE).iterdir())
-        skipped: list[Skipped] = []
-        count = 0
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with atomically(out) as scratch, scratch.open("wb") as file:
-            for rows, in_part in apply_model(job, model, min_score):
-                file.writelines(map(_json_line, records(rows)))
-                count += len(rows)
-                skipped += in_part
-        skipped = read_skipped(job.path("tokens"), job.path("text")) + skipped
-        job.prune(keep=before)
-    return count, skipped
+        held.note_inputs()
+        before = set((held.workdir / CACHE).iterdir())
+        with replacing(out, held.database) as file:
+            for model in stored_models(held.workdir):
+                job = _job_for(model, held, out)
+                for rows, in_part in apply_model(job, model.folder, min_score):
+                    rows = model.own_rows(rows)
+                    file.writelines(map(_json_line, records(rows)))
+                    count += len(rows)
+                    skipped += in_part
+                skipped = read_skipped(job.path("tokens"), job.path("text")) + skipped
+        held.prune(keep=before)
+    return count, list(dict.fromkeys(skipped))
+
+
+def _job_for(model: StoredModel, held: Job, out: Path) -> Job:
+    """Models that were trained with the same spaCy pipeline share the corpus's annotation."""
+    accept_score = model.accept_score if held.settings.accept_score is None else held.settings.accept_score
+    job = held.variant(
+        spacy_model=load_model(model.folder).spacy_model, accept_score=accept_score, verifier=NO_VERIFIER
+    )
+    job.inputs.not_corpus.append(out.resolve())
+    return job
 
 
 def apply_model(job: Job, model: Path, min_score: float | None) -> Iterator[tuple[pd.DataFrame, list[Skipped]]]:

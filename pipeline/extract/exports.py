@@ -12,14 +12,15 @@ import pandas as pd
 from kb.errors import IrmieError
 from kb.export import export, write_opennre
 from kb.overview import training_labels
-from kb.store import DATABASE, connect, read_finished_run
+from kb.runs import RunRecord
+from kb.store import DATABASE, connect, read_finished_runs
 from pipeline.data.arrays import find
 from pipeline.data.candidates import Candidates
 from pipeline.data.documents import Document
 from pipeline.data.shard import Shard
-from pipeline.extract.last_model import LastModel
-from pipeline.job.shard_files import SHARD_LIST, list_shards
-from pipeline.job.workdir import explained, locked
+from pipeline.extract.models import StoredModel
+from pipeline.job.shard_files import list_shards
+from pipeline.job.workdir import explained, is_finished, locked
 from pipeline.label.matching import pair_keys
 from pipeline.label.pairing import find_candidates
 from pipeline.link.identity import entities_of, look_up, new_entities
@@ -38,23 +39,27 @@ def export_workdir(workdir: Path, out: Path, what: str, format: str = "") -> int
         raise IrmieError(f"cannot export {what!r}", "Choose from new, all, sentences.", "--what")
     if (format or out.suffix).lower().lstrip(".") not in ("jsonl", "txt"):
         raise IrmieError("sentences are written as JSON Lines", "Name a .jsonl file, or give --format jsonl.", out)
-    read_finished_run(workdir / DATABASE)
+    read_finished_runs(database := workdir / DATABASE)  # refuses, before a lock is made in what may be no workdir
     with explained(workdir), locked(workdir):
-        return write_opennre(_labelled_sentences(workdir), out)
+        rows = (row for run in read_finished_runs(database) for row in _labelled_sentences(workdir, run))
+        return write_opennre(rows, out, database)
 
 
-def _labelled_sentences(workdir: Path) -> Iterator[dict[str, Any]]:
-    mentions = workdir / read_finished_run(workdir / DATABASE)["files"]["stages"]["mentions"]
-    if not (mentions / SHARD_LIST).is_file():
-        cause = "the run's annotated text has been deleted, or an earlier irmie wrote it"
+def _labelled_sentences(workdir: Path, run: RunRecord) -> Iterator[dict[str, Any]]:
+    """Those of one run's corpus, for its relations."""
+    folders = {name: workdir / run["files"]["stages"][name] for name in ("text", "tokens", "mentions")}
+    if not all(map(is_finished, folders.values())):
+        cause = "the run's annotated text has been deleted or damaged, or an earlier irmie wrote it"
         raise IrmieError(cause, "Run the training again.", workdir)
-    entities = load_model(LastModel.of(workdir).folder).entities
+    model = StoredModel.of(workdir, run)
+    entities = load_model(model.folder).entities
     with connect(workdir / DATABASE) as connection:
         positive, not_na = training_labels(connection)
+    positive = model.own_rows(positive)
     relations = positive.set_axis(_keys(positive, entities))["relation"].sort_values().sort_index(kind="stable")
     turned = not_na.rename(columns={"head_id": "tail_id", "tail_id": "head_id"})
     related = np.sort(np.append(_keys(not_na, entities), _keys(turned, entities)))
-    for files in list_shards(mentions):
+    for files in list_shards(folders["mentions"]):
         yield from _rows(*_label(files.load(), relations, related), read_documents(files.text), entities)
 
 

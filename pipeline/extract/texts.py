@@ -1,4 +1,4 @@
-"""Apply a model to texts in memory, in this process and without writing a file."""
+"""Apply a workdir's models to texts in memory, in this process and without writing a file."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ import pandas as pd
 
 from pipeline.annotate.spacy_pipeline import provide
 from pipeline.data.documents import Document, Skipped
-from pipeline.extract.last_model import LastModel
+from pipeline.data.tokens import Tokens
+from pipeline.extract.models import stored_models
 from pipeline.job.settings import check_share
 from pipeline.model.extraction import Wanted, propose_mentions, settle_mentions
 from pipeline.model.files import load_model
@@ -27,42 +28,51 @@ if TYPE_CHECKING:
 
 
 class TextExtractor:
-    """Holds the whole model, so later runs in the workdir, or its removal, change nothing here."""
+    """Holds a workdir's models whole, so later runs there, or its removal, change nothing here."""
 
     def __init__(self, workdir: Path) -> None:
-        folder, self.accept_score = LastModel.of(workdir)
-        self.model = load_model(folder)
+        self.models = [(stored, load_model(stored.folder)) for stored in stored_models(workdir)]
+
+    @property
+    def relations(self) -> list[str]:
+        return sorted(name for stored, _ in self.models for name in stored.relations)
 
     @cached_property
-    def _nlp(self) -> Language:
-        from pipeline.annotate.parse import (
-            load,  # spaCy takes seconds to load, and a run's results may be all one wants
-        )
+    def _pipelines(self) -> dict[str, Language]:
+        # spaCy takes seconds to load, and a run's results may be all one wants.
+        from pipeline.annotate.parse import load
 
-        return load(provide(self.model.spacy_model))
+        return {name: load(provide(name)) for name in sorted({model.spacy_model for _, model in self.models})}
 
     def __getstate__(self) -> dict[str, object]:
-        return {"model": self.model, "accept_score": self.accept_score}
+        return {"models": self.models}
 
     def extract(self, documents: Iterable[Document | Skipped], min_score: float | None) -> pd.DataFrame:
         """`Extract`'s rows. A warning names the documents that were left out or read in part."""
-        from pipeline.annotate.parse import annotate
-
         check_share(min_score, "min_score")
-        wanted, verification = Wanted(min_score, self.accept_score), self.model.verification
-        verifier = partial(run_checks, verification.verifier) if verification else None
         parts, skipped = [], list[Skipped]()
         for batch in _batches(documents, skipped):
-            tokens = annotate(batch, self._nlp)
-            foreign = np.setdiff1d(np.arange(len(batch)), tokens.document)
-            skipped += [Skipped.foreign(batch[row].id, self._nlp.lang or "") for row in foreign]
-            rows, in_part = propose_mentions(batch, tokens, self.model, wanted)
+            tokens = {name: _annotate(batch, nlp, skipped) for name, nlp in self._pipelines.items()}
             limit = check_limit(None, sum(len(document.text) for document in batch))
-            parts.append(settle_mentions(rows, self.model, wanted, verifier, limit))
-            skipped += in_part
-        if skipped:
+            for stored, model in self.models:
+                wanted = Wanted(min_score, stored.accept_score)
+                verifier = partial(run_checks, model.verification.verifier) if model.verification else None
+                rows, in_part = propose_mentions(batch, tokens[model.spacy_model], model, wanted)
+                parts.append(stored.own_rows(settle_mentions(rows, model, wanted, verifier, limit)))
+                skipped += in_part
+        if skipped := list(dict.fromkeys(skipped)):
             warnings.warn(describe_skipped(skipped, len(skipped)), stacklevel=3)
         return pd.concat(parts, ignore_index=True)
+
+
+def _annotate(batch: list[Document], nlp: Language, skipped: list[Skipped]) -> Tokens:
+    """The documents in another language go to `skipped`."""
+    from pipeline.annotate.parse import annotate
+
+    tokens = annotate(batch, nlp)
+    foreign = np.setdiff1d(np.arange(len(batch)), tokens.document)
+    skipped += [Skipped.foreign(batch[row].id, nlp.lang or "") for row in foreign]
+    return tokens
 
 
 def _batches(documents: Iterable[Document | Skipped], skipped: list[Skipped]) -> Iterator[list[Document]]:

@@ -13,15 +13,17 @@ from typing import Any, Self
 from threadpoolctl import threadpool_limits
 
 from kb.errors import IrmieError
-from kb.store import DATABASE, read_run
+from kb.store import DATABASE, read_runs
+from kb.user_files import note_inputs
 from pipeline.annotate.spacy_pipeline import provide
 from pipeline.code_digest import code_digest, digest, library_versions
 from pipeline.job import workdir
 from pipeline.job.graph import Stage, graph_for
 from pipeline.job.inputs import Inputs
-from pipeline.job.settings import SOURCES, Settings
+from pipeline.job.settings import IN_MEMORY, SOURCES, Settings
 from pipeline.job.workers import Workers, release_memory
 from pipeline.report.file import is_report_current, write_report
+from pipeline.report.summary import summarise
 from pipeline.verify.source import provide_verifier
 
 STORE = "store"  # the last stage. Its result is kb.sqlite, and not a folder
@@ -66,6 +68,12 @@ class Job:
         if self.settings.uses_verifier:
             provide_verifier(self.settings.verifier)
 
+    def note_inputs(self, *others: str) -> None:
+        """Keep this command and later ones from writing over what it reads."""
+        sources = [*(getattr(self.settings, name) for name in SOURCES), *others]
+        with workdir.explained(self.workdir):
+            note_inputs(self.workdir, [source for source in sources if IN_MEMORY not in source])
+
     def stage(self, name: str) -> Stage:
         if name not in self.stages:
             raise IrmieError(f"with these settings there is no stage {name!r}", f"There are {', '.join(self.stages)}.")
@@ -86,7 +94,7 @@ class Job:
 
     def is_built(self, name: str) -> bool:
         if name == STORE:
-            return read_run(self.database).get("digest") == self.digest(STORE)
+            return any(run.get("digest") == self.digest(STORE) for run in read_runs(self.database))
         return workdir.is_finished(self.path(name))
 
     def is_finished(self) -> bool:
@@ -96,18 +104,33 @@ class Job:
     def build(self, name: str) -> Path:
         """Bring a stage, and all that it needs, up to date. Returns its path."""
         self.check_inputs()
+        self.note_inputs()
         if not self.is_built(name):
-            for need in self.stages[name].needs:
-                self.build(need)
-            start = time.perf_counter()
-            with workdir.explained(self.workdir):
-                if name == STORE:
-                    self._call(name, out=self.database, record=self._record())
-                else:
-                    with workdir.new_folder(self.path(name)) as out:
-                        self._call(name, out=out)
-            log.info("%-12s %6.1f s", name, time.perf_counter() - start)
+            # Not just its own needs: a stage's result may point into the folders of the stages before it.
+            for earlier in self._lineage(name):
+                if not self.is_built(earlier):
+                    self._make(earlier)
         return self.path(name)
+
+    def _lineage(self, name: str) -> list[str]:
+        """The stage and all that lead to it, in order."""
+        wanted = {name}
+        for later, stage in reversed(self.stages.items()):
+            if later in wanted:
+                wanted.update(stage.needs)
+        return [stage for stage in self.stages if stage in wanted]
+
+    def _make(self, name: str) -> None:
+        start = time.perf_counter()
+        with workdir.explained(self.workdir):
+            if name == "tokens":
+                workdir.discard_damaged_tokens(self.workdir / workdir.CACHE)
+            if name == STORE:
+                self._call(name, out=self.database, record=self._record())
+            else:
+                with workdir.new_folder(self.path(name)) as out:
+                    self._call(name, out=out)
+        log.info("%-12s %6.1f s", name, time.perf_counter() - start)
 
     def _call(self, name: str, **resources: object) -> None:
         stage = self.stages[name]
@@ -132,6 +155,10 @@ class Job:
             self.prune()
         return self.database
 
+    def summary(self, paths: bool = True) -> str:
+        """What this job's finished run tells the user."""
+        return summarise(self.database, paths, self.digest(STORE))
+
     def _record(self) -> dict[str, Any]:
         """What kb.sqlite keeps of the run, the files that it still uses among it."""
 
@@ -146,8 +173,6 @@ class Job:
         return {"digest": self.digest(STORE), "settings": self.settings.public(), "model": model, "files": files}
 
     def prune(self, keep: Iterable[Path] = ()) -> None:
-        """Remove the intermediate files that the last finished run does not use."""
-        files = read_run(self.database).get("files", {"stages": {}, "tokens": []})
-        used = [self.workdir / name for name in (*files["stages"].values(), *files["tokens"])]
+        """Remove the intermediate files that no finished run uses."""
         with workdir.explained(self.workdir):
-            workdir.prune(self.workdir, {*used, *keep})
+            workdir.prune(self.workdir, keep)

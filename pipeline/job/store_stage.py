@@ -39,4 +39,4 @@ def store(
     documents = (read_documents(text / shard.file) for shard in read_manifest(text))
     contexts = (("contexts", rows) for rows in sentence_contexts(results.sentences, documents))
     tables = chain(database_tables(results, knowledge, trained), contexts, [("skipped", skipped)])
-    write_results(out, record | {"summary": summary}, tables)
+    write_results(out, record | {"summary": summary, "relations": knowledge.relations}, tables)

@@ -6,6 +6,7 @@ import json
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from pipeline.model.systems import FACT_SYSTEMS, SEED_SYSTEMS, VERIFIED_FACT_SYS
 from pipeline.verify.final_check import Verification
 
 FORMAT = 2
+_TRAIN_AGAIN = "Run the training again with this --workdir."
 _TABLES = ("entities", "relations", "feedback")
 _PARTS = ("extractor", "scorer")
 _CLASSES = {
@@ -48,7 +50,14 @@ def save_model(model: TrainedModel, folder: Path) -> None:
 def load_model(folder: Path) -> TrainedModel:
     """Reads it whole, so that it outlives its folder."""
     if not (folder / "model.json").is_file():
-        raise IrmieError("the trained model is missing", "Run the training again with this --workdir.", folder)
+        raise IrmieError("the trained model is missing", _TRAIN_AGAIN, folder)
+    try:
+        return _read_model(folder)
+    except (FileNotFoundError, EOFError, ValueError, BadZipFile) as error:
+        raise IrmieError("the trained model is damaged", _TRAIN_AGAIN, folder) from error
+
+
+def _read_model(folder: Path) -> TrainedModel:
     about = json.loads((folder / "model.json").read_bytes())
     if about["format"] > FORMAT:
         raise IrmieError("a newer irmie wrote this model", "Upgrade irmie.", folder)
@@ -69,7 +78,7 @@ def load_model(folder: Path) -> TrainedModel:
 
 
 def _read_arrays(path: Path) -> dict[str, np.ndarray]:
-    with np.load(path) as arrays:
+    with path.open("rb") as file, np.load(file) as arrays:
         return dict(arrays)
 
 

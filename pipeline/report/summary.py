@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from kb.found import count_new
-from kb.overview import best_new_facts, list_relations, list_skipped, run_record
+from kb.overview import best_new_facts, list_relations, list_skipped
+from kb.runs import RunRecord, list_runs, relations_of
 from kb.store import connect
 from pipeline.console import table
 from pipeline.report.file import report_path
@@ -36,12 +38,24 @@ def _describe_checks(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{limit} The {unchecked:,} least likely facts have only the extractor's score."
 
 
-def summarise(database: Path, paths: bool = True) -> str:
-    """With `paths`, it ends by saying where the database and the report are."""
+def _describe_other_runs(run: RunRecord, others: list[RunRecord], new: Counter[str]) -> Iterator[str]:
+    if replaced := run.get("replaced"):
+        names = ", ".join(replaced)
+        yield f"This run replaced an earlier one's given and new facts of: {names}. To keep both, use two workdirs."
+    if others:
+        rows = [(name, new[name]) for name in relations_of(others)]
+        yield f"The workdir also keeps these relations, from other runs.\n{table(['relation', 'new'], rows)}"
+
+
+def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
+    """Of the run with this digest, or the last. With `paths`, it ends by saying where the database and report are."""
     with connect(database) as connection:
-        summary, new = run_record(connection)["summary"], count_new(connection)
-        relations, top = list_relations(connection), best_new_facts(connection, _TOP_FACTS)
-        skipped, skips = list_skipped(connection, _SHOWN_SKIPS)
+        runs, new = list_runs(connection), count_new(connection)
+        run = next((run for run in runs if digest and run["digest"] == digest), runs[-1])
+        summary, names = run["summary"], run["relations"]
+        relations = [row for row in list_relations(connection) if row.name in names]
+        top = best_new_facts(connection, names, _TOP_FACTS)
+        skipped, skips = list_skipped(connection, _SHOWN_SKIPS) if run is runs[-1] else ([], 0)
     rows = [
         (r.name, r.given, r.matched, r.pos, r.neg, r.raw, r.feedback, new[r.name], "" if r.supported else _UNSUPPORTED)
         for r in relations
@@ -53,7 +67,7 @@ def summarise(database: Path, paths: bool = True) -> str:
         table(["relation", "given", "matched", "POS", "NEG", "RAW", "fed back", "new", ""], rows),
         *summary.get("notes", []),
         *_describe_checks(summary),
-        f"Feedback added {added:,} facts for training. New facts: {sum(new.values()):,}.",
+        f"Feedback added {added:,} facts for training. New facts: {sum(new[name] for name in names):,}.",
     ]
     if not all(row.supported for row in relations):
         parts.append(_TOO_LITTLE)
@@ -61,6 +75,7 @@ def summarise(database: Path, paths: bool = True) -> str:
         parts.append(table(["score", "head", "relation", "tail"], top))
     if skipped:
         parts.append(describe_skipped(skipped, skips) + "\n  The table `skipped` lists them all.")
+    parts += _describe_other_runs(run, [other for other in runs if other is not run], new)
     if paths:
         parts.append(f"Database: {database}\nReport:   {report_path(database.parent)}")
     return "\n\n".join(parts)

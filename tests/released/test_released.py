@@ -61,3 +61,25 @@ def test_decisions_survive_a_new_run(release, query, tmp_path):
     kept = set(result.all_facts[["head_id", "relation", "tail_id"]].itertuples(index=False))
     assert [row[:3] in kept for row in decisions] == [row[3] == "accept" for row in decisions]
     assert len(list((workdir / "models").iterdir())) == 1
+
+
+def test_seeds_join_a_released_workdir_whose_inputs_stay_safe(release, query, tmp_path, monkeypatch):
+    workdir = shutil.copytree(release / "default", tmp_path / "work")
+    new = set(query(workdir, "SELECT * FROM new_facts"))
+    inputs = {"corpus": release / "corpus.jsonl", "entities": release / "entities.tsv", "seeds": release / "seeds.tsv"}
+    result = irmie.expand(**inputs, relation="sells_to", workdir=workdir, verifier="none", processes=1)
+    assert new < set(query(workdir, "SELECT * FROM new_facts"))
+    assert {"runs", "sells_to"} < set(result.model.extract(read_rows(release / "gold.jsonl"))["relation"])
+    monkeypatch.chdir(release)
+    with pytest.raises(irmie.IrmieError, match="would overwrite an input"):
+        export(workdir / "kb.sqlite", "facts.tsv", "new", "csv")
+
+
+def test_a_released_model_that_is_cut_short(release, tmp_path):
+    workdir = shutil.copytree(release / "default", tmp_path / "work")
+    for number, file in enumerate(workdir.glob("models/*/[!.]*")):
+        whole = file.read_bytes()
+        file.write_bytes(whole[: len(whole) // 2 * (number % 2)])
+        with pytest.raises(irmie.IrmieError, match="the trained model is damaged"):
+            irmie.load(workdir)
+        file.write_bytes(whole)

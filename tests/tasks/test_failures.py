@@ -33,7 +33,7 @@ FACTS = f"--facts={EXAMPLE}/facts.tsv"
         (["FullIRMIE", CORPUS], "--facts: no facts"),
         (["FullIRMIE", CORPUS, "--facts", "absent.tsv"], "absent.tsv: there is no such file"),
         (["FullIRMIE", "--workdir", EXAMPLE / "facts.tsv"], "Check the path"),
-        (["FullIRMI"], "Choose from Evaluate, Export, Extract, FullIRMIE"),
+        (["FullIRMI"], "Choose from DropRelation, Evaluate, Export, Extract, FullIRMIE"),
         ([], "no task was named"),
         (["LearnFromSeeds", CORPUS], "--seeds"),
         (["Extract", CORPUS], "--out"),
