@@ -13,6 +13,8 @@ from kb.readers.files import TextFile
 NYT10_END = "###END###"
 PUBTATOR_TEXT = re.compile(r"([^\s|]+)\|([ta])\|(.*)", re.DOTALL)
 _NO_ID = ("", "-", "-1", "None")
+# A variant's one id has parts: p|SUB|V|600|E, or in PubTator 3, tmVar:p|SUB|V|600|E;HGVS:p.V600E;RS#:113488022.
+_VARIANT = re.compile(r"(tmVar:)?[a-z]?\|[A-Za-z]+\||.*\b(HGVS|VariantGroup|CorrespondingGene):")
 
 
 def nyt10_examples(file: TextFile) -> Iterator[Example | IrmieError]:
@@ -93,11 +95,18 @@ def _pubtator_document(block: list[tuple[int, str]], source: object) -> Iterator
     yield Example(block[0][0], id_, text, mentions, facts)
 
 
+def _split_ids(ids: str) -> list[str]:
+    """CDR joins a mention's ids with |, BioRED with a comma, and PubTator's taggers with a semicolon."""
+    if _VARIANT.match(ids):
+        return re.split(r",(?=[a-z]?\|[A-Za-z]+\||rs\d)", ids)
+    return re.split("[|,;]", ids)
+
+
 def _pubtator_mentions(
     text: str, start: str, end: str, name: str, type_: str = "", ids: str = "", parts: str = "", *_: str
 ) -> list[MarkedEntity]:
     """A composite mention ("renal and hepatic failure") has several ids, and may spell out a name for each."""
-    entities = ["" if id_.strip() in _NO_ID else id_ for id_ in ids.split("|")]
+    entities = ["" if id_.strip() in _NO_ID else id_ for id_ in _split_ids(ids)]
     names = parts.split("|") if parts.count("|") == len(entities) - 1 else [name] * len(entities)
     found = [mention(text, int(start), int(end), id_, type_, part) for id_, part in zip(entities, names, strict=True)]
     if re.sub(r"\W", "", text[int(start) : int(end)]).lower() != re.sub(r"\W", "", name).lower():

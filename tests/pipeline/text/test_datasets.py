@@ -70,6 +70,25 @@ def test_a_wrong_offset_costs_a_corpus_one_mark_and_stops_a_facts_file(write):
         read_knowledge(path)
 
 
+@pytest.mark.parametrize(
+    ("written", "ids"),
+    [
+        ("D1|D2", ["D1", "D2"]),
+        ("D1,D2", ["D1", "D2"]),
+        ("11;12", ["11", "12"]),
+        ("c|DEL|10_12|", ["c|DEL|10_12|"]),
+        ("|SUB|G|5|A", ["|SUB|G|5|A"]),
+        ("p|SUB|A|7|T,p|SUB|A|7|V", ["p|SUB|A|7|T", "p|SUB|A|7|V"]),
+        ("tmVar:p|SUB|A|7|T;HGVS:p.A7T;VariantGroup:0", ["tmVar:p|SUB|A|7|T;HGVS:p.A7T;VariantGroup:0"]),
+    ],
+)
+def test_a_pubtator_mention_has_one_id_or_several(write, written, ids):
+    path = write(PUBTATOR.replace("\tL\tb", f"\tL\t{written}").replace("a\tb", f"a\t{ids[-1]}"), "a.txt")
+    entities = read_knowledge(path).entities
+    assert dict(zip(entities["id"], entities["name"], strict=True)) == {"a": "Ann Lee"} | dict.fromkeys(ids, "New York")
+    assert next(read_corpus(path)).marks[1].entity == ids[0]
+
+
 def test_gold_rows_have_the_ids_of_the_corpus(write):
     fact = {"h": [0, 7], "t": [13, 21], "relation": "left", "optional": True}
     row = {"text": PAIR["text"], "judged": ["left"], "facts": [fact]}
