@@ -16,7 +16,8 @@ from kb.readers.sources import existing, redact
 
 # The password may hold a # of its own.
 _SOURCE = re.compile(r"([^:]+://(?:[^:/#]*:[^@]*@)?[^#]*)#(.+)", re.DOTALL)
-_QUERY = re.compile(r"\(*\s*(select|with|values|table)\s", re.IGNORECASE)
+_COMMENT = r"--[^\r\n]*+|/\*.*?\*/"
+_QUERY = re.compile(rf"(?>[\s(]|{_COMMENT})*+(select|with|values|table)([\s(*]|--|/\*)", re.IGNORECASE | re.DOTALL)
 _READ_ONLY = {"postgresql": "SET TRANSACTION READ ONLY", "sqlite": "PRAGMA query_only = ON"}
 _BATCH = 10_000
 
@@ -40,7 +41,7 @@ def sql_rows(source: str) -> Iterator[tuple[Any, ...]]:
             yield tuple(result.keys())
             yield from map(tuple, result)
     except ImportError as error:
-        remedy = "Install it. For PostgreSQL: pip install 'irmie[postgres]'."
+        remedy = 'Install it. For PostgreSQL, run pip install ".[postgres]" in your clone of irmie.'
         raise IrmieError(f"the database driver {error.name} is missing", remedy, redact(source)) from None
     except (SQLAlchemyError, ValueError, TypeError) as error:
         cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]

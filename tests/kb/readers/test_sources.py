@@ -39,6 +39,18 @@ def test_a_table_or_a_query(url, triples):
     assert triples(f"{url}#{query}", relation="is") == {("NA", "is", "#a@ :b")}
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "-- all facts: don't edit\n  -- or sort\nSELECT * FROM facts",
+        "/* all\nfacts */ WITH f AS (SELECT * FROM facts) SELECT * FROM f; -- done",
+        "\nselect* from facts -- done",
+    ],
+)
+def test_a_query_may_have_comments(url, triples, query):
+    assert triples(f"{url}#{query}") == {("NA", "in", "7"), ("Zoë", "at", "8")}
+
+
 def test_a_fingerprint_follows_the_rows_but_not_their_order(url):
     assert fingerprint(f"{url}#facts") == fingerprint(f"{url}#SELECT * FROM facts ORDER BY object DESC")
     assert fingerprint(f"{url}#facts") != fingerprint(f"{url}#SELECT * FROM facts LIMIT 1")
