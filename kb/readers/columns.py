@@ -6,7 +6,8 @@ import datetime
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from decimal import Decimal
+from itertools import chain, islice
 from typing import Any
 
 from kb.errors import IrmieError
@@ -38,8 +39,17 @@ _NAMES = {
 }
 
 
-def _key(name: object) -> str:
+def header_key(name: object) -> str:
     return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def is_query_header(names: Iterable[str]) -> bool:
+    """A Wikidata query names its variables freely, but `x` comes with `xLabel`."""
+    return any(re.search("[a-z0-9](?<!Alt)(?<!alt)Label$", name) for name in names)
+
+
+class TableShapeError(IrmieError):
+    """The table is not of the kind that was asked for."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ class Columns:
 
     def find(self, header: Sequence[Any]) -> dict[str, int]:
         """The position of each column that the header has."""
-        keys = [_key(name) for name in header]
+        keys = [header_key(name) for name in header]
         found: dict[str, int] = {}
         wanted = (*self.required, *self.optional)
         options = self._sparql_options(header) + [(ours, name) for ours in wanted for name in self._names(ours)]
@@ -70,14 +80,13 @@ class Columns:
 
     def _names(self, ours: str) -> list[str]:
         """A mapping is shared by all of a run's tables, so a table may still use our own name."""
-        return [_key(self.chosen[ours]), _key(ours)] if ours in self.chosen else _NAMES[ours].split()
+        return [header_key(self.chosen[ours]), header_key(ours)] if ours in self.chosen else _NAMES[ours].split()
 
     def _sparql_options(self, header: Sequence[Any]) -> list[tuple[str, str]]:
-        """A Wikidata query names its variables freely, but `x` comes with `xLabel`."""
         names = [str(name).strip() for name in header]
-        if not any(re.search("[a-z0-9](?<!Alt)(?<!alt)Label$", name) for name in names):
+        if not is_query_header(names):
             return []
-        variables = list(dict.fromkeys(_key(re.sub("(AltLabel|Label|Description)$", "", name)) for name in names))
+        variables = list(dict.fromkeys(header_key(re.sub("(AltLabel|Label|Description)$", "", name)) for name in names))
         if "name" in self.required:
             item = variables[0]
             options = [("name", f"{item}label"), ("id", item), ("aliases", f"{item}altlabel"), ("type", "typelabel")]
@@ -100,12 +109,12 @@ class Columns:
 
     def locate(self, header: Sequence[Any], source: object, line: int | None) -> dict[str, int]:
         """Like `find`, but refuse a header that lacks a column or has it twice."""
-        found, keys = self.find(header), [_key(name) for name in header]
+        found, keys = self.find(header), [header_key(name) for name in header]
         if missing := [ours for ours in self.required if ours not in found]:
             shown = ", ".join(repr(cell_text(name)[:40]) for name in header[:12])
             cause = f"there is no {self.chosen.get(missing[0], missing[0])!r} column among {shown or 'none'}"
             remedy = f"Name the columns {', '.join(self.required)} in a header row, or map them with --columns."
-            raise IrmieError(cause, remedy, source, line)
+            raise TableShapeError(cause, remedy, source, line)
         for position in found.values():
             if keys.count(keys[position]) > 1:
                 raise IrmieError(f"two columns are named {header[position]!r}", "Rename one.", source, line)
@@ -113,6 +122,7 @@ class Columns:
 
 
 FACTS = Columns(("head", "tail"), ("relation", "head_id", "tail_id"))
+TRIPLES = Columns(("head", "tail", "relation"), ("head_id", "tail_id"))
 ENTITIES = Columns(("name",), ("id", "type", "aliases"))
 SEEDS = Columns(("head", "tail"), ("label",))
 RELATIONS = Columns(("relation", "statement"), ("head_type", "tail_type"))
@@ -127,30 +137,40 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, list | tuple):
         return "|".join(map(cell_text, value))
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else number_text(str(value))
+    if isinstance(value, datetime.datetime):
+        return (value.date() if value.time() == datetime.time() else value).isoformat()
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def number_text(number: str) -> str:
+    """With no plus sign and no exponent: 1.5E3 is 1500."""
+    return format(Decimal(number), "f")
 
 
 def is_blank(cells: Iterable[Any]) -> bool:
     return not any(cell_text(cell).strip() for cell in cells)
 
 
+def likely_header(rows: Sequence[Row]) -> Row:
+    """Where no known names show it: the first row that is over half full. Titles and notes fill a cell or two."""
+    filled = [[at for at, cell in enumerate(cells) if cell_text(cell).strip()] for _, cells in rows]
+    fullest = max(filled, key=len)
+    for row, used in zip(rows, filled, strict=True):
+        if 2 * len(used) > len(fullest) and (len(used) > 2 or used[-1] == fullest[-1]):
+            return row
+    return rows[0]
+
+
 def under_header(rows: Iterator[Row], columns: Columns, source: object) -> Iterator[Record]:
     """Find the header among the first rows, and name the cells of the rows below it."""
-    above: list[Row] = []
     filled = (row for row in rows if not is_blank(row[1]))
-    for line, header in islice(filled, HEADER_ROWS):
-        if columns.fits(header):
-            break
-        above.append((line, header))
-    else:
-        if not above:
-            raise IrmieError("the table is empty", f"Give it the columns {', '.join(columns.required)}.", source)
-        line, header = max(above, key=lambda row: len(row[1]))
-    found = columns.locate(header, source, line)
-    for line, cells in filled:
-        if cells != header:  # files joined end to end repeat it
+    first = list(islice(filled, HEADER_ROWS))
+    if not first:
+        raise TableShapeError("the table is empty", f"Give it the columns {', '.join(columns.required)}.", source)
+    header_line, header = next((row for row in first if columns.fits(row[1])), None) or likely_header(first)
+    found = columns.locate(header, source, header_line)
+    for line, cells in chain(first, filled):
+        if line > header_line and cells != header:  # files joined end to end repeat it
             yield line, {ours: cells[at] if at < len(cells) else None for ours, at in found.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kb.errors import IrmieError
 from kb.readers import limits
-from kb.readers.columns import HEADER_ROWS, Columns, Record, is_blank
+from kb.readers.columns import HEADER_ROWS, Columns, Record, is_blank, likely_header
 from kb.readers.files import BLOCK, TextFile, open_text, suffix
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ class Layout(NamedTuple):
     header: list[str]
     found: dict[str, int]
 
+    @property
+    def holds_terms(self) -> bool:
+        """Whether this is SPARQL's TSV, whose cells are written as in Turtle."""
+        return self.separator == "\t" and all(name.startswith("?") for name in self.header)
+
 
 def find_layout(file: TextFile, columns: Columns) -> Layout:
     csv.field_size_limit(limits.LINE_CHARACTERS)
@@ -44,9 +50,17 @@ def find_layout(file: TextFile, columns: Columns) -> Layout:
     if not options:
         raise IrmieError("the file is empty", f"Give it the columns {', '.join(columns.required)}.", file.path)
     fitting = [option for option in options if columns.fits(option[2])]
-    number, separator, header = fitting[0] if fitting else max(options, key=lambda option: len(option[2]))
-    found = columns.locate(header, file.path, number)
-    return Layout(separator, separator != "\t" or _uses_quoting(file.path), number, header, found)
+    number, separator, header = fitting[0] if fitting else _likely_option(options)
+    layout = Layout(separator, False, number, header, columns.locate(header, file.path, number))
+    return layout._replace(quoted=separator != "\t" or (not layout.holds_terms and _uses_quoting(file.path)))
+
+
+def _likely_option(options: list[tuple[int, str, list[str]]]) -> tuple[int, str, list[str]]:
+    """Where no known names show it, the separator is the one that cuts most lines into equally many cells."""
+    shapes = Counter((separator, len(cells)) for _, separator, cells in options)
+    separator, _ = max(shapes, key=lambda shape: (shape[1] > 1, shapes[shape], shape[1]))
+    number, header = likely_header([(number, cells) for number, own, cells in options if own == separator])
+    return number, separator, list(header)
 
 
 def _uses_quoting(path: Path) -> bool:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, TextIO, TypeVar
 
 from kb.errors import IrmieError
 from kb.readers import limits
+from kb.readers.sources import list_files
 
 T = TypeVar("T")
 
@@ -30,13 +31,24 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
 }
 # JSON is UTF-8 by definition. Left to a guess, one damaged line would garble all the others.
 _JSON_LINE = re.compile(rb'^(\xef\xbb\xbf)?[ \[]{0,8}\{\s{0,20}"\w', re.MULTILINE)
-# More candidates than these, and a short Western file is often taken for Baltic or Turkish.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "cp932")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".graphml", ".nt", ".ttl", ".nq")
+_CLOSE_CALL = 0.8  # of the best guess's confidence
 
 
 def suffix(path: Path) -> str:
     """The suffix that names the format: `.csv` for `Facts.CSV.gz`."""
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())).suffix
+
+
+def parts_of(path: Path, suffixes: tuple[str, ...]) -> list[tuple[str, Path]]:
+    """The files that together hold one table or graph, as `list_files` gives them. Notes beside them do not matter."""
+    files = list_files(path)
+    parts = [(name, file) for name, file in files if suffix(file) in suffixes]
+    for name, file in files:
+        if parts and suffix(file) in _TABLE_SUFFIXES and suffix(file) not in suffixes:
+            cause = f"the folder mixes formats: {parts[0][0]} and {name}"
+            raise IrmieError(cause, "Give one file, or a folder of only Parquet or only RDF files.", path)
+    return parts
 
 
 def strictly(items: Iterable[T | IrmieError]) -> Iterator[T]:
@@ -152,9 +164,15 @@ def open_text(path: Path, limit: float = float("inf")) -> Iterator[TextFile]:
 
 
 def _encoding(path: Path, start: bytes) -> str:
+    """chardet's guess. A few accents fit many encodings about equally, and then Excel's Western one is likeliest."""
     import chardet
 
-    encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=BLOCK)["encoding"]
-    if encoding is None:
+    # Plain ASCII, such as LaTeX's ~{, can pass for one of the two encodings of old e-mail.
+    guesses = chardet.detect_all(
+        start, ignore_threshold=True, compat_names=False, max_bytes=BLOCK, exclude_encodings=("hz", "utf-7")
+    )
+    close = [guess["encoding"] for guess in guesses if guess["confidence"] >= _CLOSE_CALL * guesses[0]["confidence"]]
+    if close[0] is None:
         raise IrmieError("this is a binary file, not text", "Convert it to a format that irmie reads.", path)
+    encoding = "cp1252" if "cp1252" in close else close[0]
     return "utf-8" if encoding == "ascii" else encoding

@@ -3,47 +3,38 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from kb.readers import limits
 from kb.readers.datasets.detect import dataset_examples
 from kb.readers.datasets.examples import Example
-from kb.readers.files import open_text, read_whole, reading, strictly, suffix
+from kb.readers.files import open_text, parts_of, strictly, suffix
+from kb.readers.graphml import read_graphml
 from kb.readers.grids import EXCEL_SUFFIXES, PARQUET_SUFFIXES, refuse_other_workbooks
-from kb.readers.rdf import RDF_SUFFIXES, read_rdf
-from kb.readers.sources import existing, is_sql
+from kb.readers.rdf import read_rdf
+from kb.readers.sources import Report, existing, is_sql
+from kb.readers.triples import RDF_SUFFIXES
 
 Tables = tuple[pd.DataFrame, pd.DataFrame | None]  # facts, and the entities that come with them
 
 
-def read_graph(source: str) -> Tables | None:
+def read_graph(source: str, columns: Mapping[str, str], language: str, report: Report) -> Tables | None:
     """None if the source is a plain table."""
-    if is_sql(source) or (path := existing(source)).is_dir() or suffix(path) in EXCEL_SUFFIXES + PARQUET_SUFFIXES:
+    if is_sql(source):
+        return None
+    path = existing(source)
+    if rdf_files := [file for _, file in parts_of(path, RDF_SUFFIXES)]:
+        return read_rdf(rdf_files, language, report)
+    if path.is_dir() or suffix(path) in EXCEL_SUFFIXES + PARQUET_SUFFIXES:
         return None
     refuse_other_workbooks(path)
-    if suffix(path) in RDF_SUFFIXES:
-        return read_rdf(path)
     if suffix(path) == ".graphml":
-        return _read_graphml(path)
+        return read_graphml(path, columns.get("relation", ""))
     with open_text(path, limits.TABLE_BYTES) as file:
         examples = dataset_examples(file)
         return None if examples is None else _from_examples(strictly(examples))
-
-
-def _read_graphml(path: Path) -> Tables:
-    import networkx as nx
-
-    with reading(path):
-        graph = nx.read_graphml(read_whole(path), force_multigraph=True)
-    edges = [(head, data.get("relation", data.get("label")), tail) for head, tail, data in graph.edges(data=True)]
-    nodes = [(node, data.get("name", data.get("label")), data.get("type")) for node, data in graph.nodes(data=True)]
-    facts = pd.DataFrame(edges, columns=["head", "relation", "tail"], dtype="str")
-    if facts["relation"].isna().all():
-        del facts["relation"]
-    return facts, pd.DataFrame(nodes, columns=["id", "name", "type"], dtype="str")
 
 
 def _from_examples(examples: Iterable[Example]) -> Tables:

@@ -4,59 +4,87 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from kb.errors import IrmieError
-from kb.readers.columns import HEADER_ROWS, Columns, Record, Row, under_header
-from kb.readers.files import check_size, read_whole, reading, suffix
+from kb.readers.columns import HEADER_ROWS, Columns, Record, under_header
+from kb.readers.files import check_size, parts_of, read_whole, reading, suffix
+from kb.readers.sheets import NOT_CALCULATED, read_structure, sheet_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm")
 PARQUET_SUFFIXES = (".parquet", ".pq")
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
-def excel_records(path: Path, columns: Columns) -> Iterator[Record]:
-    """The rows of every sheet that has the columns, so that one workbook can hold facts and entities."""
+def _visible_sheets(path: Path) -> tuple[list[Any], bool]:
+    """The sheets, and whether the workbook asks to be calculated when it is next opened."""
     import openpyxl
 
+    content = read_whole(path)
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+    # openpyxl reports this setting as true where it is absent.
+    archive = zipfile.ZipFile(content)
+    settings = b"".join(archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml"))
+    is_stale = bool(re.search(rb'fullCalcOnLoad="(1|true)"', settings))
+    return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], is_stale
+
+
+def sheet_titles(path: Path) -> list[str]:
     with reading(path):
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            book = openpyxl.load_workbook(read_whole(path), read_only=True, data_only=True)
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        return [sheet.title for sheet in _visible_sheets(path)[0]]
+
+
+def excel_records(path: Path, columns: Columns, title: str = "") -> Iterator[Record | IrmieError]:
+    """The rows of one sheet, or of every sheet that has the columns, so that a workbook can hold facts and entities."""
+    with reading(path):
+        sheets, is_stale = _visible_sheets(path)
+        sheets = [sheet for sheet in sheets if title in ("", sheet.title)]
         fitting = [
-            sheet for sheet in sheets if any(columns.fits(cells) for _, cells in islice(_rows(sheet), HEADER_ROWS))
+            sheet for sheet in sheets if any(columns.fits(cells) for _, cells in islice(sheet_rows(sheet), HEADER_ROWS))
         ]
         for sheet in fitting or sheets[:1]:
-            yield from under_header(_rows(sheet), columns, path)
+            for line, row in under_header(sheet_rows(sheet, read_structure(sheet, is_stale)), columns, path):
+                if name := next((name for name, cell in row.items() if cell is NOT_CALCULATED), None):
+                    cause = f"the {name} in the sheet {sheet.title!r} is a formula whose result is not stored"
+                    yield IrmieError(cause, "Open the workbook in a spreadsheet, and save it again.", path, line)
+                else:
+                    yield line, row
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs record a wrong size
-    for line, cells in enumerate(sheet.iter_rows(), 1):
-        yield line, [_shown(cell) for cell in cells]
+def parquet_files(folder: Path) -> list[tuple[Path, dict[str, str]]]:
+    """The files of a data set, each with the columns that are in its path, as in relation=owns/part-0.parquet."""
+    if (folder / "_delta_log").exists():
+        raise IrmieError("a Delta table's files may hold deleted rows", "Export it as plain Parquet.", folder)
+    files = []
+    for name, path in parts_of(folder, PARQUET_SUFFIXES):
+        if not name.startswith("_temporary/"):
+            pairs = (part.split("=", 1) for part in name.split("/")[:-1] if "=" in part)
+            files.append((path, {unquote(key): "" if value == _NO_VALUE else unquote(value) for key, value in pairs}))
+    return files
 
 
-def _shown(cell: Any) -> Any:
-    """Excel stores 007 as 7 with the format 000. A failed formula, such as #N/A, is an empty cell."""
-    if isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format):
-        return str(cell.value).zfill(len(cell.number_format))
-    return None if cell.data_type == "e" else cell.value
-
-
-def parquet_batches(path: Path, columns: Columns, limit: float = float("inf")) -> Iterator[pa.RecordBatch]:
-    """The wanted columns under our names."""
+def parquet_batches(
+    path: Path, columns: Columns, limit: float = float("inf"), constants: Mapping[str, str] = {}
+) -> Iterator[pa.RecordBatch]:
+    """The wanted columns under our names. `constants` are further columns, with one value for the whole file."""
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
     with reading(path):
         source = path if path.suffix.lower() == suffix(path) else read_whole(path)
-        header = pq.read_schema(source).names
-        found = columns.locate(header, path, None)
-        used = [header[at] for at in found.values()]
+        stored = pq.read_schema(source).names
+        header = [*(name for name in constants if name not in stored), *stored]
+        wanted = {ours: header[at] for ours, at in columns.locate(header, path, None).items()}
+        used = [name for name in wanted.values() if name in stored]
         # As dictionaries, a value that is repeated a million times is measured before it is copied.
         file = pq.ParquetFile(source, read_dictionary=used)
         size, unpacked = path.stat().st_size, 0
@@ -65,7 +93,10 @@ def parquet_batches(path: Path, columns: Columns, limit: float = float("inf")) -
         for batch in file.iter_batches(65_536, columns=used, use_threads=False):
             unpacked += sum(map(_decoded_bytes, batch.columns))
             check_size(path, unpacked, size, limit)
-            yield batch.select(used).rename_columns(list(found))
+            cells = [
+                batch[name] if name in used else pa.repeat(constants[name], len(batch)) for name in wanted.values()
+            ]
+            yield pa.record_batch(cells, list(wanted))
 
 
 def _decoded_bytes(cells: pa.Array) -> int:
@@ -77,8 +108,9 @@ def _decoded_bytes(cells: pa.Array) -> int:
     return (pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0) + len(cells)
 
 
-def parquet_records(path: Path, columns: Columns) -> Iterator[Record]:
-    return enumerate((row for batch in parquet_batches(path, columns) for row in _objects(batch)), 1)
+def parquet_records(path: Path, columns: Columns, constants: Mapping[str, str] = {}) -> Iterator[Record]:
+    batches = parquet_batches(path, columns, constants=constants)
+    return enumerate((row for batch in batches for row in _objects(batch)), 1)
 
 
 def _objects(batch: pa.RecordBatch) -> Iterator[dict[str, Any]]:

@@ -80,4 +80,4 @@ class Renamer:
             return {ours: row[keys[at]] for ours, at in self._locate(keys).items()}
         except IrmieError as error:
             remedy = f"Give each object the keys {', '.join(self.columns.required)}, or map them with --columns."
-            raise IrmieError(error.cause.replace("column", "key", 1), remedy, self.source, line) from None
+            raise type(error)(error.cause.replace("column", "key", 1), remedy, self.source, line) from None

@@ -4,6 +4,7 @@ MIB = 1 << 20
 
 LINE_CHARACTERS = 16 * MIB  # one line, cell or text document
 NAME_CHARACTERS = 2_000  # one id, name or relation
+PROSE_CHARACTERS = 200  # longer text in RDF or a wide sheet is a description, not a name
 RELATIONS = 1_000  # to learn at once
 TABLE_BYTES = 2048 * MIB  # a facts or entities table, unpacked
 WHOLE_FILE_BYTES = 256 * MIB  # a format that cannot be streamed, unpacked

@@ -10,41 +10,80 @@ import pandas as pd
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
 from kb.readers.build import link_facts
-from kb.readers.columns import ENTITIES, FACTS, SEEDS
+from kb.readers.columns import ENTITIES, FACTS, SEEDS, TRIPLES, TableShapeError
 from kb.readers.entities import line_of, positions, tidy, tidy_columns, tidy_entities
 from kb.readers.graphs import Tables, read_graph
 from kb.readers.limits import RELATIONS
-from kb.readers.sources import blaming, redact
+from kb.readers.literals import link_literals
+from kb.readers.queries import split_alt_labels
+from kb.readers.sources import Report, blaming, redact, warn
 from kb.readers.tables import read_table
+from kb.readers.wide import read_wide
 
 _POSITIVE = ("", "+", "+1", "1", "true", "yes", "y", "pos", "positive")
 _NEGATIVE = ("-", "−", "–", "—", "-1", "0", "false", "no", "n", "neg", "negative")
+_OTHER_LAYOUTS = (
+    "If all rows have one relation, name it with --relation. "
+    "If each column is a relation, give only the column that they are about, as --columns head=NAME."
+)
 
 
 def read_knowledge(
-    facts: str | PathLike, entities: str | PathLike = "", *, columns: Mapping[str, str] = {}, relation: str = ""
+    facts: str | PathLike,
+    entities: str | PathLike = "",
+    *,
+    columns: Mapping[str, str] = {},
+    relation: str = "",
+    language: str = "en",
+    report: Report = warn,
 ) -> KnowledgeBase:
     """Read facts and, optionally, entities.
 
-    `columns` maps our column names to the user's. `relation` names the relation of a two-column table.
+    `columns` maps our column names to the user's. `relation` names the relation of a two-column table. `language` is
+    that of the text, and chooses among RDF's labels. `report` is told of what is left out.
     """
     facts, entities = fspath(facts), fspath(entities)
+
+    def report_on_facts(fault: IrmieError) -> None:
+        report(IrmieError(fault.cause, fault.remedy, fault.source or redact(facts), fault.line))
+
     triples, implied = pd.DataFrame(columns=["head", "relation", "tail"], dtype="str"), None
     if facts:
-        triples, implied = read_graph(facts) or _split_names(read_table(facts, FACTS.choose(columns)))
-        with blaming(facts):
-            triples = _with_relation(triples, relation, columns)
-    listed = read_entities(entities, columns) if entities else None
+        graph = read_graph(facts, columns, language, report)
+        triples, implied = graph or _read_facts(facts, columns, relation, report_on_facts)
+    listed = read_entities(entities, columns, language, report) if entities else None
     with blaming(entities or facts):
         table = _overlay(listed, implied)
+        if "kind" in triples:
+            triples, table = link_literals(triples, table, report_on_facts)
         listing = None if table is None else tidy_entities(table)
     with blaming(facts):
-        return link_facts(triples, listing)
+        return link_facts(_with_relation(triples, relation) if facts else triples, listing)
 
 
-def read_entities(source: str, columns: Mapping[str, str] = {}) -> pd.DataFrame | None:
-    graph = read_graph(source)
-    return graph[1] if graph else _split_alt_labels(read_table(source, ENTITIES.choose(columns)))
+def read_entities(
+    source: str, columns: Mapping[str, str] = {}, language: str = "en", report: Report = warn
+) -> pd.DataFrame | None:
+    if graph := read_graph(source, columns, language, report):
+        return graph[1]
+    table = read_table(source, ENTITIES.choose(columns))
+    if (table["name"].str.strip() == "").all():
+        remedy = "Fill it in, or say which column holds the names, as in --columns name=id."
+        raise IrmieError(f"the {columns.get('name', 'name')!r} column is empty in every row", remedy, redact(source))
+    return split_alt_labels(table)
+
+
+def _read_facts(source: str, columns: Mapping[str, str], relation: str, report: Report) -> Tables:
+    """A table with a row for each fact. If nothing names its relations, it may be a wide sheet."""
+    if relation.strip():
+        return _split_names(read_table(source, FACTS.choose(columns)))
+    try:
+        return _split_names(read_table(source, TRIPLES.choose(columns)))
+    except TableShapeError as error:
+        if wide := read_wide(source, columns, report):
+            return wide
+        remedy = f"{error.remedy} {_OTHER_LAYOUTS}" if error.cause.startswith("there is no") else error.remedy
+        raise IrmieError(error.cause, remedy, error.source, error.line) from None
 
 
 def check_relation_count(kb: KnowledgeBase, source: str) -> None:
@@ -53,14 +92,14 @@ def check_relation_count(kb: KnowledgeBase, source: str) -> None:
         raise IrmieError(cause, "Check its relation column, or keep fewer.", redact(source))
 
 
-def _with_relation(facts: pd.DataFrame, relation: str, columns: Mapping[str, str]) -> pd.DataFrame:
+def _with_relation(facts: pd.DataFrame, relation: str) -> pd.DataFrame:
     if facts.empty:
         raise IrmieError("it holds no facts", "Give a file with at least one head, relation and tail.")
     if "relation" in facts:
         return facts
     if not relation.strip():
-        cause = f"there is no {columns.get('relation', 'relation')!r} column"
-        raise IrmieError(cause, "Add one, map yours with --columns, or name the only relation with --relation.")
+        remedy = "Name the attribute that holds it with --columns relation=NAME, or the only relation with --relation."
+        raise IrmieError("no edge has a relation", remedy)
     return facts.assign(relation=relation)
 
 
@@ -79,20 +118,14 @@ def _split_names(facts: pd.DataFrame) -> Tables:
     return facts, names.assign(name=names["name"].mask(repeated, ""), aliases=names["name"].where(repeated, ""))
 
 
-def _split_alt_labels(entities: pd.DataFrame) -> pd.DataFrame:
-    """Wikidata's query service joins aliases with commas."""
-    if "id" not in entities or "aliases" not in entities or entities["aliases"].str.contains("|", regex=False).any():
-        return entities
-    queried = entities["id"].str.startswith("http://www.wikidata.org/entity/").all()
-    return entities.assign(aliases=entities["aliases"].str.replace(", ", "|")) if queried else entities
-
-
 def _overlay(listed: pd.DataFrame | None, implied: pd.DataFrame | None) -> pd.DataFrame | None:
     """The entities table has the last word on the entities that the facts' own file also names."""
     if listed is None or implied is None:
         return implied if listed is None else listed
     ids = tidy(listed["id" if "id" in listed else "name"])
-    return pd.concat([listed, implied[positions(implied["id"], ids) < 0]], ignore_index=True)
+    is_listed = positions(implied["id"], ids) >= 0
+    is_listed_by_name = (implied["id"] == "") & (positions(implied["name"], tidy(listed["name"])) >= 0)
+    return pd.concat([listed, implied[~(is_listed | is_listed_by_name)]], ignore_index=True)
 
 
 def read_seeds(path: str, columns: Mapping[str, str] = {}) -> pd.DataFrame:

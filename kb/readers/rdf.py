@@ -1,119 +1,111 @@
-"""Facts, names and aliases from N-Triples and Turtle, and the IRIs that exports give to ids."""
+"""Facts and entities from RDF."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote, unquote
 
 import pandas as pd
 
-from kb.errors import IrmieError
-from kb.readers import limits
-from kb.readers.files import open_bytes, suffix
+from kb.readers.rdf_names import OURS, GraphNames, choose_types, from_iri, local_name, to_iri
+from kb.readers.sources import Report
+from kb.readers.triples import IRI, TEXT, Term, read_triples
+from kb.readers.vocabularies import RDF, RDFS, DatePrecisions, Meaning, curated_form, described_as, is_record, meaning
 
-RDF_SUFFIXES = (".nt", ".ttl", ".nq")
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-OURS = "urn:irmie:"
-
-_SKOS = "http://www.w3.org/2004/02/skos/core#"
-_SCHEMAS = ("http://schema.org/", "https://schema.org/")
-_LABELS = (f"{RDFS}label", f"{_SKOS}prefLabel", *(f"{s}name" for s in _SCHEMAS), "http://xmlns.com/foaf/0.1/name")
-_ALIASES = (f"{_SKOS}altLabel", *(f"{s}alternateName" for s in _SCHEMAS))
-# Statements about the vocabulary or the record, not about the world.
-_NOT_FACTS = (RDF, RDFS, "http://www.w3.org/2002/07/owl#", "http://wikiba.se/", *(f"{s}description" for s in _SCHEMAS))
-_LANGUAGES = {"en": 0, "mul": 1, "": 2}
-_WIKIDATA_PROPERTY = ("http://www.wikidata.org/prop/direct/", "http://www.wikidata.org/entity/")
+__all__ = ["OURS", "RDF", "RDFS", "read_rdf", "to_iri"]
 
 
-def to_iri(kind: str, id_: str) -> str:
-    """An id that is a web IRI already, or else an IRI from which `_from_iri` gives the id back."""
-    if id_.startswith(("http://", "https://")):
-        import pyoxigraph as ox
-
-        with suppress(ValueError):
-            return ox.NamedNode(id_).value
-    return f"{OURS}{kind}:{quote(id_, safe='')}"
-
-
-def _from_iri(iri: str) -> str:
-    return unquote(iri.split(":", 3)[-1]) if iri.startswith(OURS) else iri
-
-
-def _local_name(iri: str) -> str:
-    return _from_iri(iri) if iri.startswith(OURS) else unquote(re.split("[/#:]", iri.rstrip("/#"))[-1])
-
-
-def _triples(path: Path) -> Iterator[tuple[str, str, Any]]:
-    """Those with no blank node, and no text in a language other than English."""
-    import pyoxigraph as ox
-
-    with open_bytes(path, limits.TABLE_BYTES) as stream:
-        if stream.peek(3).startswith(b"\xef\xbb\xbf"):
-            stream.read(3)
-        try:
-            syntax = ox.RdfFormat.from_extension(suffix(path)[1:])
-            for quad in ox.parse(stream, syntax, base_iri=None if syntax != ox.RdfFormat.TURTLE else "file:///"):
-                subject, value = quad.subject, quad.object
-                if isinstance(subject, ox.NamedNode) and (
-                    isinstance(value, ox.NamedNode)
-                    or (isinstance(value, ox.Literal) and _language(value) in _LANGUAGES and value.value.strip())
-                ):
-                    yield subject.value, quad.predicate.value, value
-        except SyntaxError as error:
-            raise IrmieError(f"broken RDF: {error.msg}", "Mend or delete the statement.", path, error.lineno) from error
-
-
-def _language(literal: Any) -> str:
-    return (literal.language or "").partition("-")[0]
-
-
-def read_rdf(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Facts and entities. An entity's id is its IRI, and a literal is a plain name."""
-    facts = []
-    labels: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    aliases: dict[str, list[str]] = defaultdict(list)
-    types: dict[str, str] = {}
-    literals = set()
-    for subject, predicate, value in _triples(path):
-        is_literal = hasattr(value, "language")
-        if is_literal and predicate in _LABELS:
-            labels[subject].append((_LANGUAGES[_language(value)] * 10 + _LABELS.index(predicate), value.value))
-        elif is_literal and predicate in _ALIASES:
-            aliases[subject].append(value.value)
-        elif predicate == f"{RDF}type" and not value.value.startswith(_NOT_FACTS):
-            types[subject] = min(value.value, types.get(subject, value.value))
-        elif not predicate.startswith(_NOT_FACTS):
-            facts.append((subject, predicate, value.value))
-            if is_literal:
-                literals.add(value.value)
-
-    def name(iri: str) -> str:
-        found = labels.get(iri) or labels.get(iri.replace(*_WIKIDATA_PROPERTY))
-        return min(found)[1] if found else ""
-
-    relations = {iri: name(iri) or _local_name(iri) for iri in {fact[1] for fact in facts}}
-    uses = Counter(relation.casefold() for relation in relations.values())
-    vocabulary = {*relations, *(iri.replace(*_WIKIDATA_PROPERTY) for iri in relations), *types.values()}
-    iris = {end for head, _, tail in facts for end in (head, tail)} - literals | (labels.keys() - vocabulary)
-    entities = [
-        (
-            _from_iri(iri),
-            name(iri) or _local_name(iri).replace("_", " "),
-            name(types[iri]) or _local_name(types[iri]) if iri in types else "",
-            "|".join([*(label for _, label in sorted(labels.get(iri, ()))[1:]), *aliases.get(iri, ())]),
-        )
-        for iri in iris
+def read_rdf(paths: Iterable[Path], language: str, report: Report) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The files as one graph. An entity's id is its IRI. A fact's `kind` is that of its tail, for `link_literals`."""
+    graph = _Graph(language)
+    for path in paths:
+        for triple in read_triples(path, report):
+            graph.add(*triple)
+    facts = graph.facts()
+    relations = _name_relations({predicate for _, predicate, _ in facts}, graph.names)
+    rows = [
+        (from_iri(head), relations[predicate], from_iri(tail.text) if tail.kind == IRI else tail.text, tail.kind)
+        for head, predicate, tail in facts
     ]
-    relations = {iri: short if uses[short.casefold()] == 1 else iri for iri, short in relations.items()}
-    rows = [(_from_iri(head), relations[relation], _from_iri(tail)) for head, relation, tail in facts]
-    entities += [(literal, literal, "", "") for literal in literals - {entity[0] for entity in entities}]
-    return (
-        pd.DataFrame(rows, columns=["head", "relation", "tail"], dtype="str"),
-        pd.DataFrame(entities, columns=["id", "name", "type", "aliases"], dtype="str"),
-    )
+    return pd.DataFrame(rows, columns=["head", "relation", "tail", "kind"], dtype="str"), graph.entities(facts)
+
+
+class _Graph:
+    """Statements sorted by what they mean. They come in any order, so nothing is decided until all are in."""
+
+    def __init__(self, language: str) -> None:
+        self.names = GraphNames(language)
+        self._claims: list[tuple[str, str, Term]] = []
+        self._classes: dict[Meaning, dict[str, set[str]]] = {
+            Meaning.TYPE: defaultdict(set),
+            Meaning.INSTANCE_OF: defaultdict(set),
+        }
+        self._redirects: dict[str, str] = {}
+        self._records: set[str] = set()
+        self._precisions = DatePrecisions()
+
+    def add(self, subject: str, predicate: str, value: Term) -> None:
+        match meant := meaning(subject, predicate, value):
+            case Meaning.FACT if value.kind != TEXT or self.names.rank(value.language) is not None:
+                self._claims.append((subject, predicate, value))
+            case Meaning.LABEL:
+                self.names.add_label(subject, predicate, value)
+            case Meaning.ALIAS:
+                self.names.add_alias(subject, value)
+            case Meaning.TYPE | Meaning.INSTANCE_OF if "/prop/novalue/" not in value.text:
+                self._classes[meant][subject].add(value.text)
+            case Meaning.REDIRECT if subject != value.text:
+                self._redirects[subject] = value.text
+            case Meaning.RECORD:
+                self._records.add(subject)
+            case Meaning.NOTHING:
+                self._precisions.note(subject, predicate, value)
+
+    def _is_thing(self, iri: str) -> bool:
+        return iri not in self._records and not is_record(iri)
+
+    def facts(self) -> list[tuple[str, str, Term]]:
+        dates, is_thing, facts = self._precisions.dates(), cache(self._is_thing), []
+        for head, predicate, tail in self._claims:
+            if is_thing(head) and (tail.kind != IRI or is_thing(tail.text)):
+                better = self._redirects.get(tail.text) if tail.kind == IRI else dates.get((head, predicate, tail.text))
+                facts.append(
+                    (self._redirects.get(head, head), predicate, tail._replace(text=better) if better else tail)
+                )
+        return facts
+
+    def entities(self, facts: list[tuple[str, str, Term]]) -> pd.DataFrame:
+        """The ends of the facts, and whatever else has a label and is not a class or a predicate."""
+        names, predicates = self.names, {predicate for _, predicate, _ in self._claims}
+        classes = {iri for table in self._classes.values() for own in table.values() for iri in own}
+        labelled = names.labelled() - predicates - classes - self._redirects.keys()
+        ends = {head for head, _, _ in facts} | {tail.text for _, _, tail in facts if tail.kind == IRI}
+        types = choose_types(self._classes[Meaning.TYPE], names, with_ancestors=True)
+        types |= choose_types(self._classes[Meaning.INSTANCE_OF], names, with_ancestors=False)
+        other_titles: dict[str, list[str]] = defaultdict(list)
+        for old, new in self._redirects.items():
+            other_titles[new] += names.aliases(old)
+        rows = [
+            (
+                from_iri(iri),
+                names.name(iri),
+                types.get(iri, ""),
+                _joined(names.aliases(iri) + other_titles.get(iri, [])),
+            )
+            for iri in sorted(ends.union(filter(self._is_thing, labelled)))
+        ]
+        return pd.DataFrame(rows, columns=["id", "name", "type", "aliases"], dtype="str")
+
+
+def _joined(aliases: list[str]) -> str:
+    return "|".join(alias.replace("|", " ") for alias in aliases)
+
+
+def _name_relations(predicates: set[str], names: GraphNames) -> dict[str, str]:
+    """A predicate's label, else its last part, or its whole IRI if two would clash."""
+    merged = {iri: curated_form(iri) if curated_form(iri) in predicates else iri for iri in predicates}
+    short = {iri: names.label(iri) or names.label(described_as(iri)) or local_name(iri) for iri in merged.values()}
+    uses = Counter(name.casefold() for name in short.values())
+    return {iri: short[kept] if uses[short[kept].casefold()] == 1 else kept for iri, kept in merged.items()}

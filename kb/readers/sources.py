@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,7 +14,13 @@ from kb.errors import IrmieError
 _URL = re.compile(r"[A-Za-z][\w+]+://")
 _USER_PASSWORD = re.compile(r"(:/+[^:/]*:).*(?=@)", re.DOTALL)
 _OPTION_PASSWORD = re.compile(r"([?&][\w.]*(?:password|passwd|pwd|secret|token|odbc_connect)=)[^&#]*", re.IGNORECASE)
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "_success", "_metadata", "_common_metadata"}
+
+Report = Callable[[IrmieError], None]  # is told of each part of an input that is left out
+
+
+def warn(fault: IrmieError) -> None:
+    logging.getLogger("irmie").warning("%s", fault)
 
 
 def is_sql(source: str) -> bool:
@@ -33,7 +40,7 @@ def blaming(source: str) -> Iterator[None]:
     except IrmieError as error:
         if error.source:
             raise
-        raise IrmieError(error.cause, error.remedy, redact(source), error.line) from None
+        raise type(error)(error.cause, error.remedy, redact(source), error.line) from None
     except MemoryError:
         raise IrmieError("there is not enough memory for it", "Free some, or give less.", redact(source)) from None
 

@@ -59,7 +59,8 @@ def _write(name: str, value: object, columns: Mapping[str, str], folder: Path) -
     if not isinstance(value, pd.DataFrame):
         remedy = "Give a path, a database's URL or a DataFrame, such as pandas.DataFrame(rows, columns=[...])."
         raise IrmieError(f"a {type(value).__name__} is no table", remedy, name)
-    table = value.reset_index() if any(value.index.names) else value  # a named index is a column, such as `id`
+    # An index that has a name, such as `id`, or that holds the names of a wide sheet's rows, is a column.
+    table = value.reset_index() if any(value.index.names) or value.index.inferred_type == "string" else value
     if table.columns.has_duplicates:
         raise IrmieError(f"two columns are named {table.columns[table.columns.duplicated()][0]!r}", "Rename one.", name)
     path = folder / f"{name}.parquet"

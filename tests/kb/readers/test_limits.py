@@ -45,7 +45,7 @@ def office_bomb():
 
 def parquet_bomb():
     cells = pa.DictionaryArray.from_arrays([0] * 5000, ["a" * limits.MIB])
-    table = pa.table(dict.fromkeys(("head", "tail", "text"), cells))
+    table = pa.table(dict.fromkeys(("head", "relation", "tail", "text"), cells))
     pq.write_table(table, content := io.BytesIO(), store_schema=False, dictionary_pagesize_limit=2 * limits.MIB)
     return content.getvalue()
 

@@ -26,6 +26,9 @@ GOLD = {"id": "g", "text": "Ann met Bo", "judged": ["r"], "facts": [{"h": [0, 3]
 SAMPLES = {
     "facts.csv": 'head,relation,tail,text\n"A, a",r,B,"one\ntwo"\nC,r,D,three\n',
     "facts.tsv": "head\trelation\ttail\ttext\nA\tr\tB\tone\nC\tr\tD\ttwo\n",
+    "wide.csv": 'Name,id,Owner,Price\n"A, a",1,B|C,2\nB,2,D,\n',
+    "query.tsv": '?x\t?xLabel\t?y\n<x:a>\t"A\\u00e9"@en\t"1"^^<x:n>\n<x:b>\t"B"\t<x:a>\n',
+    "facts.nt": '<x:a> <x:r> <x:b> .\n<x:a> <x:s> "b"@en .\n<x:b> <x:t> "1e3"^^<x:n> .\n',
     "pairs.jsonl": f"{json.dumps(PAIR)}\n{json.dumps(GOLD)}\n",
     "array.json": json.dumps([TACRED, DOCRED], indent=1),
     "nyt10.txt": "m.1\tm.2\tann_lee\tbo\t/r\tann_lee met bo .\t###END###\n" * 2,

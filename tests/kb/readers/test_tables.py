@@ -121,7 +121,7 @@ def test_a_malformed_row_is_refused_with_its_line(write, row, cause):
         ("f.xlsx", CSV, "cannot be read"),
         ("f.xls", CSV, "Save it as"),
         ("f.jsonl", json.dumps(OBJECTS[0]) + "\n{", "line 2: broken JSON"),
-        ("f.jsonl", json.dumps(OBJECTS[0]) + '\n{"head": "a", "tail": "b"}', "line 2: the row has no relation"),
+        ("f.jsonl", json.dumps(OBJECTS[0]) + '\n{"head": "a", "tail": "b"}', "line 2: there is no 'relation' key"),
         ("f.parquet", pd.DataFrame([*OBJECTS, {"Subject": "a"}]).to_parquet(), "line 3: the row has no"),
     ],
 )
@@ -150,3 +150,49 @@ def test_seeds(write):
     assert seeds.to_numpy().tolist() == [[["A Inc", "A"], ["B"], True], [["C"], ["D"], False], [["E"], ["F"], True]]
     with pytest.raises(IrmieError, match=r"line 3: .*'maybe'"):
         read_seeds(write("s.csv", "head,tail,label\nA,B,+\nA,C,maybe\n"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "fact"),
+    [
+        ("gbk", ("李明", "创办", "杭州科技有限公司")),
+        ("iso8859-2", ("Bolesław Śliwiński", "urodził się", "Łódź")),
+        ("cp1250", ("Bolesław Śliwiński", "urodził się", "Łódź")),
+        ("koi8-r", ("Анна Петрова", "родилась", "Новгород")),
+        ("cp1251", ("Анна Петрова", "родилась", "Новгород")),
+        ("cp932", ("田中さん", "勤めている", "東京の会社")),
+        ("ascii", ("a", "in", "b ~{abcd~}")),
+    ],
+)
+def test_any_common_encoding(write, triples, encoding, fact):
+    assert triples(write("f.csv", f"head,relation,tail\n{','.join(fact)}\n".encode(encoding))) == {fact}
+
+
+@pytest.mark.parametrize("name", ["Citroën", "São Paulo", "Århus", "Besançon", "Forlì"])
+def test_one_accent_in_a_table_from_excel_is_western(write, triples, name):
+    rows = "".join(f"p{number},partner_of,f{number}\n" for number in range(100))
+    assert ("a", "in", name) in triples(write("f.csv", f"head,relation,tail\n{rows}a,in,{name}\n".encode("cp1252")))
+
+
+def test_a_folder_of_parquet_files_is_one_table(tmp_path, triples):
+    table = pd.DataFrame(sorted(FACTS | {("a", "007/x y", "b")}), columns=["head", "relation", "tail"])
+    table.to_parquet(folder := tmp_path / "facts.parquet", partition_cols=["relation"])
+    table[:0].to_parquet(folder / "empty.parquet")
+    table[:1].assign(head="c").to_parquet(folder / "more.parquet")
+    (folder / "_SUCCESS").touch()
+    assert triples(folder) == FACTS | {("a", "007/x y", "b"), ("c", "near", "007")}
+    table.assign(tail=["a", "", "b"]).to_parquet(folder / "more.parquet")
+    with pytest.raises(IrmieError, match=r"more\.parquet, line 2: the row has no tail"):
+        triples(folder)
+    (tmp_path / "other").mkdir()
+    with pytest.raises(IrmieError, match="no Parquet files"):
+        triples(tmp_path / "other")
+
+
+def test_entities_whose_names_are_all_empty_are_refused(write, triples):
+    facts = write("f.csv", "head,relation,tail\np1,in,p2\n")
+    entities = write("e.csv", "id,name,aliases\np1,,Ida\np2, ,\n")
+    with pytest.raises(IrmieError, match=r"e\.csv: the 'name' column is empty"):
+        triples(facts, entities)
+    assert triples(facts, entities, columns={"name": "id"}) == {("p1", "in", "p2")}
+    assert triples(facts, write("e.csv", "id,name\np1,Ida\np2,\n"), by="name") == {("Ida", "in", "p2")}
