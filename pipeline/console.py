@@ -1,8 +1,10 @@
-"""Progress bars and tables for the terminal."""
+"""Messages, progress bars and tables for the terminal."""
 
 from __future__ import annotations
 
+import os
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,13 +18,27 @@ def progress(description: str, **options: Any) -> tqdm:
     return tqdm(desc=description, delay=1, leave=False, disable=None, **options)
 
 
+def say(*lines: str) -> None:
+    """Print to any standard output: one that lacks some letters, or one that its reader has closed, as `head` does."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    try:
+        print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again on exit
+
+
+def printable(text: str) -> str:
+    """The user's text, without the characters that would command a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], digits: int = 2) -> str:
     """Aligned columns: numbers to the right, text to the left."""
 
     def cell(value: object) -> str:
         if isinstance(value, int | float):
             return f"{value:,}" if isinstance(value, int) else f"{value:.{digits}f}"
-        return _CONTROL.sub(" ", "" if value is None else str(value))
+        return printable("" if value is None else str(value))
 
     cells = [list(header), *([cell(value) for value in row] for row in rows)]
     columns = range(len(header))

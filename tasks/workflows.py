@@ -9,6 +9,7 @@ import luigi
 from kb.errors import IrmieError
 from kb.runs import relations_of
 from kb.store import DATABASE, read_runs
+from pipeline.console import say
 from pipeline.job.job import STORE, Job
 from pipeline.job.settings import Settings
 from tasks.parameters import IS_OWN_COMMAND, FactParameters, IrmieTask, LearningParameters, SeedParameters, Text
@@ -43,13 +44,13 @@ class Workflow(LearningParameters):
         job.check_inputs()
         with job:
             job.run()
-            print(*self.notice, job.summary(), sep="\n", flush=True)
+            say(*self.notice, job.summary())
 
     def say_unchanged(self) -> None:
         assert self._finished
         with suppress(IrmieError):  # a workdir that cannot be written may still be read
             self._finished.note_inputs()  # they may have moved
-        print(*self.notice, "Nothing has changed since the last run.\n", self._finished.summary(), sep="\n", flush=True)
+        say(*self.notice, "Nothing has changed since the last run.\n", self._finished.summary())
 
 
 class FullIRMIE(FactParameters, Workflow):
@@ -81,4 +82,4 @@ class DropRelation(IrmieTask):
         from pipeline.extract.drop import drop
 
         drop(self.workdir_path(), self.required("relation"))
-        print(f"Dropped {self.relation} from {self.workdir}. Any review decisions on its facts are kept.")
+        say(f"Dropped {self.relation} from {self.workdir}. Any review decisions on its facts are kept.")

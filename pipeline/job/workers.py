@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import logging
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from kb.errors import IrmieError
 from pipeline.console import progress
 
 Result = TypeVar("Result")
+log = logging.getLogger("irmie")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT = _ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # see `release_memory`
 _AHEAD = 8  # shards in flight for each worker: bounds the results that wait in memory
 _LONG_SERVICE = 30  # shards
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 2
+_WAITING = (
+    "%s: the Dask cluster has lost its last worker. Waiting for one: start it with `dask worker`, or press Ctrl-C."
+)
 # Exceptions are known by name, since Dask is optional.
 _LOST_WORKERS = {"BrokenProcessPool", "KilledWorker", "CancelledError", "ClosedClientError"}
 
@@ -62,6 +69,9 @@ class Workers:
         width = self._cluster_threads() if self.scheduler else self.cores
         options = {"pure": False} if self.scheduler else {}
         waiting: deque = deque()
+        finished = threading.Event()
+        if self.scheduler:
+            threading.Thread(target=_watch_cluster, args=(self._pool, self.scheduler, finished), daemon=True).start()
         try:
             for call in calls:
                 waiting.append(self._pool.submit(function, *call, **options))
@@ -70,6 +80,7 @@ class Workers:
             while waiting:
                 yield waiting.popleft().result()
         finally:
+            finished.set()
             for future in waiting:
                 future.cancel()
 
@@ -96,7 +107,7 @@ class Workers:
         try:
             from distributed import Client
         except ImportError as error:
-            raise IrmieError("Dask is not installed", "Install irmie with its `dask` extra.") from error
+            raise IrmieError("Dask is not installed", 'Run pip install ".[dask]" in your clone of irmie.') from error
         for name in ("distributed", "distributed.client"):  # they warn of each lost result that Dask makes again
             logging.getLogger(name).setLevel(logging.ERROR)
         try:
@@ -117,11 +128,21 @@ class Workers:
         self._pool, self._done = None, 0
 
 
+def _watch_cluster(client: Any, scheduler: str, finished: threading.Event) -> None:
+    """Dask keeps a call until some worker can run it, and would do so without a word."""
+    had_workers = True
+    with suppress(Exception):  # a lost scheduler is reported by the calls that fail
+        while not finished.wait(_POLL_SECONDS):
+            has_workers = bool(client.nthreads())
+            if had_workers and not has_workers:
+                log.warning(_WAITING, scheduler)
+            had_workers = has_workers
+
+
 def _follow(parent: int) -> None:
     """End this worker when the run that started it is killed."""
     import gc
     import signal
-    import threading
     import time
 
     from joblib.externals.loky import process_executor

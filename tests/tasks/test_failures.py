@@ -96,3 +96,16 @@ def test_facts_from_postgresql_leave_no_password_behind(example_run, example_wor
     assert contents(example_workdir) == contents(example_run[0])
     stored = [path.read_bytes() for path in example_workdir.rglob("*") if path.is_file()]
     assert not any(url.password.encode() in data for data in (*stored, (result.stdout + result.stderr).encode()))
+
+
+def test_output_that_nobody_reads_is_no_failure(example_workdir, luigi, tmp_path):
+    for command in (["FullIRMIE"], ["Export", "--out", tmp_path / "new.csv"]):
+        with luigi(*command, "--workdir", example_workdir, wait=False) as run:
+            run.stdout.close()
+            assert (run.stderr.read(), run.wait()) == ("", 0)
+
+
+def test_a_terminal_that_has_only_ascii(example_workdir, luigi, query, monkeypatch):
+    query(example_workdir, "UPDATE entities SET name = 'Zoë'")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "Zo\\xeb" in luigi("FullIRMIE", "--workdir", example_workdir).stdout

@@ -1,6 +1,9 @@
 """However the work is spread, the results are those of one process."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -49,6 +52,27 @@ def test_a_dask_cluster_that_loses_a_worker(sharded, luigi, flags, serve, port, 
         workers["a"].kill()
         assert (run.communicate(timeout=900)[1], run.returncode) == ("", 0)
     assert contents(workdir) == contents(sharded[1])
+
+
+def test_a_run_whose_last_dask_worker_dies_says_that_it_waits(serve, port, wait_until, caplog):
+    address, local = (
+        f"tcp://127.0.0.1:{port}",
+        ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"),
+    )
+    serve("dask", "scheduler", *local, f"--port={port}", port=port)
+    start_worker = partial(serve, "dask", "worker", address, *local, "--no-nanny", "--nthreads=1")
+    first, workers = start_worker(), Workers(scheduler=address)
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(1, timeout=300)
+    results = workers.map(abs, [(-number,) for number in range(30)], "")
+    assert next(results) == 0
+    first.kill()
+    with ThreadPoolExecutor(1) as pool, closing(workers):
+        rest = pool.submit(list, results)
+        wait_until(lambda: "Waiting for one" in caplog.text or rest.done())
+        start_worker()
+        assert rest.result(timeout=300) == list(range(1, 30))
+    assert caplog.text.count("lost its last worker") == 1
 
 
 def test_a_dask_scheduler_that_is_absent_or_has_no_workers(serve, port, monkeypatch):
