@@ -18,6 +18,7 @@ from sqlalchemy import Connection
 
 from kb.atomic import atomically
 from kb.errors import IrmieError
+from kb.export_tables import COLUMNS, NOT_XML, check_fits_excel, flat_rows, write_excel, write_parquet
 from kb.readers.rdf import OURS, RDF, RDFS, to_iri
 from kb.readers.tables import FORMULA
 from kb.store import connect
@@ -26,20 +27,19 @@ from kb.user_files import note_output, refuse_to_overwrite
 FactRow = dict[str, Any]
 Writer = Callable[[Iterable[FactRow], BinaryIO], None]
 
-_COLUMNS = ("head_id", "head", "relation", "tail_id", "tail", "source", "score", "sentence", "document")
+_COLUMNS = [name for name in COLUMNS if name != "mentions"]  # those of the view `new_facts`
 _OFFSETS = ("sentence_start", "head_start", "head_end", "tail_start", "tail_end")
 _PAIRS = ", ".join(f"'{name}', e.{name}" for name in ("document", "sentence", "score", *_OFFSETS))
 _EVIDENCE = f"""(SELECT json_group_array(json_object({_PAIRS})) FROM evidence e
     WHERE e.head_id = f.head_id AND e.relation = f.relation AND e.tail_id = f.tail_id)"""
 _NEW = f"SELECT {', '.join(_COLUMNS)}, {_EVIDENCE} FROM new_facts f ORDER BY score DESC, head_id, relation, tail_id"
 _GIVEN = f"SELECT {', '.join(_COLUMNS[:-2])}, NULL, NULL, {_EVIDENCE} FROM all_facts f WHERE source = 'given'"
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def export(database: Path | str, out: Path | str, which: Literal["new", "all"], format: str = "") -> int:
     """Write the new facts, best first, after the given ones if `which` is "all". Returns how many were written.
 
-    `format` is csv, jsonl, nt or graphml. By default the suffix of `out` names it.
+    `format` is csv, xlsx, parquet, jsonl, nt or graphml. By default the suffix of `out` names it.
     """
     format = (format or Path(out).suffix).lower().lstrip(".")
     if format not in _WRITERS:
@@ -47,6 +47,8 @@ def export(database: Path | str, out: Path | str, which: Literal["new", "all"], 
     if which not in ("new", "all"):
         raise IrmieError(f"{which!r} is not a set of facts", "Export 'new' or 'all'.")
     with connect(database) as connection:
+        if format == "xlsx":
+            check_fits_excel(connection.exec_driver_sql(f"SELECT count(*) FROM {which}_facts").scalar_one(), out)
         facts = _facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW))
         return _write_counting(_WRITERS[format], facts, out, database)
 
@@ -96,8 +98,7 @@ def replacing(out: Path | str, database: Path | str | None = None) -> Iterator[B
 
 
 def _write_csv(facts: Iterable[FactRow], file: BinaryIO) -> None:
-    rows = ((*(fact[name] for name in _COLUMNS), len(fact["evidence"])) for fact in facts)
-    write_csv((*_COLUMNS, "mentions"), rows, file)
+    write_csv(COLUMNS, (row.values() for row in flat_rows(facts)), file)
 
 
 def write_csv(header: Iterable[str], rows: Iterable[Iterable[object]], file: BinaryIO) -> None:
@@ -155,7 +156,7 @@ def _write_graphml(facts: Iterable[FactRow], file: BinaryIO) -> None:
     graph = nx.MultiDiGraph()
     for number, fact in enumerate(facts):
         fact["mentions"] = len(fact.pop("evidence"))
-        edge = {k: _NOT_XML.sub("\ufffd", v) if isinstance(v, str) else v for k, v in fact.items() if v is not None}
+        edge = {k: NOT_XML.sub("\ufffd", v) if isinstance(v, str) else v for k, v in fact.items() if v is not None}
         ends = edge.pop("head_id"), edge.pop("tail_id")
         for node, name in zip(ends, (edge.pop("head"), edge.pop("tail")), strict=True):
             graph.add_node(node, label=name)
@@ -166,6 +167,8 @@ def _write_graphml(facts: Iterable[FactRow], file: BinaryIO) -> None:
 
 _WRITERS: dict[str, Writer] = {
     "csv": _write_csv,
+    "xlsx": write_excel,
+    "parquet": write_parquet,
     "jsonl": _write_jsonl,
     "nt": _write_ntriples,
     "graphml": _write_graphml,

@@ -12,6 +12,7 @@ from kb.overview import state_digest
 from kb.readers.fingerprint import fingerprint
 from kb.store import DATABASE, connect
 from pipeline.code_digest import code_digest, digest
+from pipeline.console import say
 from pipeline.job.inputs import Inputs
 from pipeline.job.receipts import is_current, write_receipt
 from pipeline.job.settings import SOURCES, Settings
@@ -70,24 +71,24 @@ class Extract(CorpusParameters, FileTask):
 
         self.required("corpus")
         count, skipped = extract(self.settings(), self.out_path(), number(self.min_score))
-        print(f"Wrote {count:,} rows to {self.out}")
+        say(f"Wrote {count:,} rows to {self.out}")
         if skipped:
-            print(describe_skipped(skipped, len(skipped)))
+            say(describe_skipped(skipped, len(skipped)))
 
 
 class Export(FileTask):
     """Write a workdir's facts, or its labelled sentences, to a file."""
 
     workdir = Text("The workdir of a finished run", Settings.workdir)
-    out = Text("Name the file to write: .csv, .jsonl, .nt or .graphml")
+    out = Text("Name the file to write: .csv, .xlsx, .parquet, .jsonl, .nt or .graphml")
     what = Text("new (the default), all, or sentences for OpenNRE training data", "new")
-    format = Text("csv, jsonl, nt or graphml, if the file's name does not say")
+    format = Text("csv, xlsx, parquet, jsonl, nt or graphml, if the file's name does not say")
 
     def write(self) -> None:
         from pipeline.extract.exports import export_workdir
 
         count = export_workdir(Path(self.workdir), self.out_path(), self.what.lower(), self.format)
-        print(f"Wrote {count:,} rows to {self.out}")
+        say(f"Wrote {count:,} rows to {self.out}")
 
 
 class Evaluate(FactParameters, FileTask):
@@ -110,4 +111,4 @@ class Evaluate(FactParameters, FileTask):
 
         settings = self.settings()
         systems = self.systems.replace(",", " ").split() or ([settings.system] if self.system else [])
-        print(*self.notice, compare_systems(settings, self.gold or default_gold(settings), systems), sep="\n")
+        say(*self.notice, compare_systems(settings, self.gold or default_gold(settings), systems))

@@ -2,6 +2,7 @@ import csv
 import json
 
 import networkx as nx
+import openpyxl
 import pandas as pd
 import pyoxigraph as ox
 import pytest
@@ -24,7 +25,7 @@ A, B, C, D, E, F = NAMES
 GIVEN = {(A, "/org/founder", B), (E, "near by", F)}
 NEW = {(C, "/org/founder", D), (C, "near by", D)}
 SENTENCE = '=x, "y"\r\nand \x01 z'
-FORMATS = ["csv", "jsonl", "nt", "graphml"]
+FORMATS = ["csv", "xlsx", "parquet", "jsonl", "nt", "graphml"]
 
 
 @pytest.fixture
@@ -82,6 +83,33 @@ def test_csv_cells_stay_text_in_a_spreadsheet(database, tmp_path):
     assert (best["head"], best["sentence"], best["score"], best["mentions"]) == ("'=1+1", f"'{SENTENCE}", "0.9", "2")
 
 
+def test_excel_cells_are_text_and_numbers_and_never_formulas(database, query, tmp_path):
+    query(tmp_path, "UPDATE sentences SET document = '#N/A', text = text || ' _x0041_' || ?", "z" * 40_000)
+    export(database, tmp_path / "facts.xlsx", "new")
+    header, best, _ = openpyxl.load_workbook(tmp_path / "facts.xlsx").active.iter_rows()
+    cells = {name.value: (cell.value, cell.data_type) for name, cell in zip(header, best, strict=True)}
+    assert [cells[name] for name in ("head", "document", "score")] == [("=1+1", "s"), ("#N/A", "s"), (0.9, "n")]
+    assert cells["sentence"][0].startswith('=x, "y"')
+    assert "and \ufffd z _x005F_x0041_z" in cells["sentence"][0]
+    assert len(cells["sentence"][0]) <= 32_767
+
+
+def test_more_facts_than_a_sheet_holds_are_refused(database, tmp_path, monkeypatch):
+    monkeypatch.setattr("kb.export_tables.EXCEL_ROWS", 4)
+    assert export(database, tmp_path / "facts.xlsx", "new") == 2
+    with pytest.raises(IrmieError, match="4 facts, and a sheet of Excel holds 3"):
+        export(database, tmp_path / "facts.xlsx", "all")
+
+
+def test_parquet_keeps_every_character_and_its_types_even_with_no_rows(database, query, tmp_path):
+    export(database, tmp_path / "facts.parquet", "new")
+    facts = pd.read_parquet(tmp_path / "facts.parquet")
+    assert facts.loc[0, ["head", "sentence", "score", "mentions"]].tolist() == ["=1+1", SENTENCE, 0.9, 2]
+    query(tmp_path, "DELETE FROM found_facts")
+    assert export(database, tmp_path / "facts.parquet", "new") == 0
+    assert pd.read_parquet(tmp_path / "facts.parquet").dtypes.equals(facts.dtypes)
+
+
 def test_every_format_holds_scores_and_evidence(database, tmp_path):
     for format in FORMATS:
         export(database, tmp_path / f"facts.{format}", "all")
@@ -94,7 +122,7 @@ def test_every_format_holds_scores_and_evidence(database, tmp_path):
 
 
 def test_refuses_unknown_formats_and_overwriting_the_database(database, tmp_path):
-    with pytest.raises(IrmieError, match="csv, jsonl, nt, graphml"):
+    with pytest.raises(IrmieError, match="csv, xlsx, parquet, jsonl, nt, graphml"):
         export(database, tmp_path / "facts.xls", "new")
     with pytest.raises(IrmieError, match="overwrite"):
         export(database, database, "new", "csv")
