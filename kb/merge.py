@@ -40,6 +40,8 @@ def keep_only(connection: Connection, runs: Sequence[RunRecord]) -> None:
         f"DELETE FROM relations WHERE name NOT IN {_KEPT}",
         f"UPDATE relations SET inverse = NULL WHERE inverse NOT IN {_KEPT}",
         *(f"DELETE FROM {table} WHERE relation NOT IN {_KEPT}" for table in by_relation),
+        """DELETE FROM near_spellings
+            WHERE entity_id NOT IN (SELECT head_id FROM unmatched UNION ALL SELECT tail_id FROM unmatched)""",
         "DELETE FROM mentions WHERE fact_id NOT IN (SELECT id FROM found_facts)",
         "DELETE FROM sentences WHERE id NOT IN (SELECT sentence_id FROM mentions)",
         "DELETE FROM contexts WHERE sentence_id NOT IN (SELECT id FROM sentences)",

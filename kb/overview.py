@@ -7,7 +7,7 @@ from bisect import bisect_right
 from typing import TYPE_CHECKING, Any
 
 import xxhash
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, func, inspect, select
 
 from kb import schema
 from kb.found import STATUSES
@@ -34,7 +34,25 @@ def state_digest(connection: Connection) -> str:
 
 
 def list_relations(connection: Connection) -> list[Row]:
-    return list(connection.execute(select(schema.relations)))
+    """The table `relations`. For each of STATUSES, `best_STATUS` is the best score of such a fact, or None."""
+    best = ", ".join(
+        f"""(SELECT score FROM found_facts WHERE relation = r.name AND {status} ORDER BY accepted DESC, id LIMIT 1)
+            AS best_{name}"""
+        for name, status in STATUSES.items()
+    )
+    return list(connection.exec_driver_sql(f"SELECT r.*, {best} FROM relations r"))
+
+
+def list_unmatched(connection: Connection, relations: list[str], limit: int) -> tuple[list[Row], list[Row]]:
+    """How many facts matched no sentence for each reason, and some of them, those with a near spelling first."""
+    if not inspect(connection).has_table("unmatched"):  # schema 1
+        return [], []
+    own, names = f"relation IN {_LISTED}", json.dumps(relations)
+    counts = f"SELECT reason, count(*) FROM unmatched WHERE {own} GROUP BY 1 ORDER BY 2 DESC, 1"
+    facts = f"SELECT * FROM unmatched_facts WHERE {own} AND coalesce(near_head, near_tail)"
+    examples = f"{facts} NOT NULL UNION ALL {facts} IS NULL LIMIT ?"
+    query = connection.exec_driver_sql
+    return list(query(counts, (names,))), list(query(examples, (names, names, limit)))
 
 
 def best_new_facts(connection: Connection, relations: list[str], limit: int) -> list[Row]:

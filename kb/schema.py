@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Float, Index, Integer, MetaData, Table, Text, text
 
-SCHEMA_VERSION = 2  # 2 only adds tables, which a database of version 1 gets with its next run
+SCHEMA_VERSION = 2  # 2 only adds tables and a view, which a database of version 1 gets with its next run
 APPLICATION_ID = 0x49524D49
 
 metadata = MetaData()
@@ -54,6 +54,14 @@ relations = Table(
 patterns = Table("patterns", metadata, Column("relation", Text), Column("pattern", Text), Column("weight", Float))
 
 given_facts = Table("given_facts", metadata, *_triple(), Index("given_by_tail", "tail_id"), sqlite_with_rowid=False)
+
+# The given facts whose two entities share no sentence. Seeds are not listed.
+unmatched = Table("unmatched", metadata, *_triple(), Column("reason", Text, nullable=False), sqlite_with_rowid=False)
+
+# For an entity that the text never names, names in the text that are like its own, joined by |.
+near_spellings = Table(
+    "near_spellings", metadata, Column("entity_id", Text, primary_key=True), Column("spellings", Text, nullable=False)
+)
 
 feedback_facts = Table("feedback_facts", metadata, *_triple(), Column("score", Float), sqlite_with_rowid=False)
 
@@ -189,6 +197,10 @@ VIEWS = {
         ORDER BY score DESC""",
     "all_facts": f"""{_GIVEN}
         UNION ALL SELECT head_id, head, relation, tail_id, tail, source, score FROM new_facts""",
+    "unmatched_facts": f"""
+        SELECT {_FACT}, f.reason AS reason, near_h.spellings AS near_head, near_t.spellings AS near_tail
+        FROM unmatched f {_NAMES} LEFT JOIN near_spellings near_h ON near_h.entity_id = f.head_id
+            LEFT JOIN near_spellings near_t ON near_t.entity_id = f.tail_id""",
     "evidence": f"""
         SELECT {_FACT}, s.document AS document, s.text AS sentence, s.start AS sentence_start,
             m.head_start, m.head_end, m.tail_start, m.tail_end, m.score AS score

@@ -12,6 +12,7 @@ from kb.knowledge import KnowledgeBase
 from kb.store import read_runs
 from pipeline.evaluate.hidden import HiddenFacts
 from pipeline.evaluate.metrics import Outcome, judge
+from pipeline.evaluate.overlap import describe_overlap, rows_in_corpus
 from pipeline.evaluate.presentation import NO_FEEDBACK, describe, save
 from pipeline.extract.apply import apply_model
 from pipeline.job.job import Job
@@ -37,12 +38,15 @@ def compare_systems(settings: Settings, gold: str = "", systems: Sequence[str] =
             if gold:
                 _check_relations(job, rows, gold)
                 outcomes = {name: judge(rows, predict(job.variant(**v), gold)) for name, v in variants.items()}
-                about = f"Scored on {len(rows):,} gold rows in {gold}."
+                overlap = rows_in_corpus(rows, job.build("text"))
+                about = f"Scored on {len(rows):,} gold rows in {gold}.\n{describe_overlap(overlap, len(rows))}"
+                labels = {"labels": "gold", "also_in_training": overlap}
             else:
                 outcomes, about = _recover(job, variants)
+                labels = {"labels": "distant"}
         finally:
             job.prune(keep=token_files(job.path("tokens")) if job.is_built("tokens") else [])
-        plot = save(outcomes, "gold" if gold else "distant", job.workdir / EVALUATION)
+        plot = save(outcomes, labels, job.workdir / EVALUATION)
         if read_runs(job.database):
             write_report(job.workdir)
     return f"{about}\n\n{describe(outcomes)}\n\nPrecision-recall plot: {plot}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -47,8 +48,8 @@ def _headline(outcome: Outcome) -> list[float]:
     return [*map(outcome.figures().__getitem__, _HEADINGS)]
 
 
-def save(outcomes: Mapping[str, Outcome], labels: str, folder: Path) -> Path:
-    """Write evaluation.json and the plot, whose path is returned."""
+def save(outcomes: Mapping[str, Outcome], about: Mapping[str, Any], folder: Path) -> Path:
+    """Write evaluation.json, which starts with the keys of `about`, and the plot, whose path is returned."""
     systems = {
         name: {
             **outcome.figures(),
@@ -59,9 +60,9 @@ def save(outcomes: Mapping[str, Outcome], labels: str, folder: Path) -> Path:
     }
     folder.mkdir(exist_ok=True)
     with atomically(folder / "evaluation.json") as scratch:
-        scratch.write_text(json.dumps({"labels": labels, "systems": systems}), encoding="utf-8")
+        scratch.write_text(json.dumps({**about, "systems": systems}), encoding="utf-8")
     with atomically(folder / "precision-recall.png") as scratch:
-        _plot(systems, labels, scratch)
+        _plot(systems, about["labels"], scratch)
     return folder / "precision-recall.png"
 
 

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
+from sqlalchemy import Row
+
 from kb.found import count_new
-from kb.overview import best_new_facts, list_relations, list_skipped
-from kb.runs import RunRecord, list_runs, relations_of
+from kb.overview import best_new_facts, list_relations, list_skipped, list_unmatched
+from kb.runs import RunRecord, is_from_seeds, list_runs, relations_of
 from kb.store import connect
-from pipeline.console import table
+from pipeline.console import printable, table
+from pipeline.report.advice import advise
 from pipeline.report.file import report_path
 
 _TOP_FACTS = 10
 _UNSUPPORTED = "too little evidence"
 _NO_STATEMENT = "(none fits its facts, so they are not checked)"
-_TOO_LITTLE = (
-    "A relation with too little evidence gives no facts. Add facts that the text states (twenty is a start), other\n"
-    "spellings of their names, or more text. For a few pairs that are each in many sentences, try LearnFromSeeds."
-)
+_SHOWN_UNMATCHED = 5
 _SHOWN_SKIPS = 5
 
 
@@ -38,9 +39,31 @@ def _describe_checks(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{limit} The {unchecked:,} least likely facts have only the extractor's score."
 
 
+def _describe_unmatched(counts: list[Row], examples: list[Row]) -> Iterator[str]:
+    if counts:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts)
+        rows = [
+            (f.head, f.relation, f.tail, f.reason, "|".join(filter(None, (f.near_head, f.near_tail)))) for f in examples
+        ]
+        yield (
+            f"Facts that matched no sentence: {reasons}.\n"
+            f"{table(['head', 'relation', 'tail', 'reason', 'the text has'], rows)}\n"
+            "  The view `unmatched_facts` lists them all. Add the text's spellings as aliases in --entities."
+        )
+
+
+def _explain_no_new_facts(relations: list[Row], seeds: bool) -> Iterator[str]:
+    """Relations with the same reason share a paragraph."""
+    names = defaultdict(list)
+    for relation in relations:
+        names[advise(relation, 0, seeds)].append(relation.name)
+    for reason, own in names.items():
+        yield fill(printable(f"No new facts for {', '.join(own)}. {reason}"), 120, break_on_hyphens=False)
+
+
 def _describe_other_runs(run: RunRecord, others: list[RunRecord], new: Counter[str]) -> Iterator[str]:
     if replaced := run.get("replaced"):
-        names = ", ".join(replaced)
+        names = printable(", ".join(replaced))
         yield f"This run replaced an earlier one's given and new facts of: {names}. To keep both, use two workdirs."
     if others:
         rows = [(name, new[name]) for name in relations_of(others)]
@@ -55,6 +78,7 @@ def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
         summary, names = run["summary"], run["relations"]
         relations = [row for row in list_relations(connection) if row.name in names]
         top = best_new_facts(connection, names, _TOP_FACTS)
+        unmatched = list_unmatched(connection, names, _SHOWN_UNMATCHED)
         skipped, skips = list_skipped(connection, _SHOWN_SKIPS) if run is runs[-1] else ([], 0)
     rows = [
         (r.name, r.given, r.matched, r.pos, r.neg, r.raw, r.feedback, new[r.name], "" if r.supported else _UNSUPPORTED)
@@ -65,12 +89,12 @@ def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
         f"Matched {matched:,} of {given:,} facts, "
         f"in {summary['matched_documents']:,} of {summary['documents']:,} documents.",
         table(["relation", "given", "matched", "POS", "NEG", "RAW", "fed back", "new", ""], rows),
+        *_describe_unmatched(*unmatched),
         *summary.get("notes", []),
         *_describe_checks(summary),
         f"Feedback added {added:,} facts for training. New facts: {sum(new[name] for name in names):,}.",
     ]
-    if not all(row.supported for row in relations):
-        parts.append(_TOO_LITTLE)
+    parts += _explain_no_new_facts([row for row in relations if not new[row.name]], is_from_seeds(run))
     if top:
         parts.append(table(["score", "head", "relation", "tail"], top))
     if skipped:

@@ -92,7 +92,8 @@ def test_evaluate_on_gold(example_workdir, luigi, contents, leftovers):
     printed = luigi("Evaluate", "--workdir", example_workdir).stdout
     assert all(part in printed for part in ("Gain from feedback", "McNemar", "trained_in", *SYSTEMS))
     evaluation = json.loads((example_workdir / "evaluation" / "evaluation.json").read_bytes())
-    assert evaluation["labels"] == "gold"
+    assert (evaluation["labels"], evaluation["also_in_training"]) == ("gold", [])
+    assert "None of them is in the training text" in printed
     assert all(evaluation["systems"][name]["f1"] > 0.5 and evaluation["systems"][name]["curve"] for name in SYSTEMS)
     assert (example_workdir / "evaluation" / "precision-recall.png").read_bytes().startswith(b"\x89PNG")
     assert "irmielex" in (example_workdir / "report.html").read_text(encoding="utf-8")
