@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
@@ -33,13 +34,19 @@ def sql_records(source: str, columns: Columns) -> Iterator[Record]:
 def sql_rows(source: str) -> Iterator[tuple[Any, ...]]:
     """The column names, then each row."""
     url, statement = _parse(source)
+    with database_errors(url, source), create_engine(url, poolclass=NullPool).connect() as connection:
+        if guard := _READ_ONLY.get(connection.dialect.name):
+            connection.exec_driver_sql(guard)
+        result = connection.execution_options(yield_per=_BATCH).execute(statement)
+        yield tuple(result.keys())
+        yield from map(tuple, result)
+
+
+@contextmanager
+def database_errors(url: URL, source: str) -> Iterator[None]:
+    """Give the database's failures the form of the user's, with no password."""
     try:
-        with create_engine(url, poolclass=NullPool).connect() as connection:
-            if guard := _READ_ONLY.get(connection.dialect.name):
-                connection.exec_driver_sql(guard)
-            result = connection.execution_options(yield_per=_BATCH).execute(statement)
-            yield tuple(result.keys())
-            yield from map(tuple, result)
+        yield
     except ImportError as error:
         remedy = 'Install it. For PostgreSQL, run pip install ".[postgres]" in your clone of irmie.'
         raise IrmieError(f"the database driver {error.name} is missing", remedy, redact(source)) from None
@@ -52,6 +59,17 @@ def sql_rows(source: str) -> Iterator[tuple[Any, ...]]:
 
 
 def _parse(source: str) -> tuple[URL, Executable]:
+    url, wanted = split_source(source)
+    if url.get_backend_name() == "sqlite" and "uri" not in url.query:
+        existing(url.database or "")  # SQLite would create it
+    if is_query(wanted):
+        return url, text(wanted.rstrip(";").replace(":", r"\:"))
+    schema, _, name = wanted.rpartition(".")
+    return url, select(literal_column("*")).select_from(table(name, schema=schema or None))
+
+
+def split_source(source: str) -> tuple[URL, str]:
+    """The database, and the table or query after the #."""
     remedy = "Write it as postgresql://user:password@host/database#table, with any @ in the password as %40."
     if source.lower().startswith(("http:", "https:", "ftp:", "s3:", "file:")):
         raise IrmieError("irmie reads files and databases, not addresses", "Give a local path.", redact(source))
@@ -63,13 +81,12 @@ def _parse(source: str) -> tuple[URL, Executable]:
         url = None
     wanted = parts[2].strip()
     # An @ past the first means that part of the password was taken for the host, and would show in errors.
-    if url is None or (url.password and "@" in f"{url.host}{url.database}{'' if _QUERY.match(wanted) else wanted}"):
+    if url is None or (url.password and "@" in f"{url.host}{url.database}{'' if is_query(wanted) else wanted}"):
         raise IrmieError("this is not a database URL", remedy, redact(source))
     if url.drivername == "postgresql":
         url = url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() == "sqlite" and "uri" not in url.query:
-        existing(url.database or "")  # SQLite would create it
-    if _QUERY.match(wanted):
-        return url, text(wanted.rstrip(";").replace(":", r"\:"))
-    schema, _, name = wanted.rpartition(".")
-    return url, select(literal_column("*")).select_from(table(name, schema=schema or None))
+    return url, wanted
+
+
+def is_query(text: str) -> bool:
+    return bool(_QUERY.match(text))
