@@ -9,7 +9,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
@@ -18,11 +17,13 @@ from sqlalchemy import Connection
 
 from kb.atomic import atomically
 from kb.errors import IrmieError
+from kb.export_sql import write_table
 from kb.export_tables import COLUMNS, NOT_XML, check_fits_excel, flat_rows, write_excel, write_parquet
 from kb.readers.rdf import OURS, RDF, RDFS, to_iri
+from kb.readers.sources import is_sql, redact
 from kb.readers.tables import FORMULA
 from kb.store import connect
-from kb.user_files import note_output, refuse_to_overwrite
+from kb.user_files import note_output, refuse_input_table, refuse_to_overwrite
 
 FactRow = dict[str, Any]
 Writer = Callable[[Iterable[FactRow], BinaryIO], None]
@@ -39,30 +40,51 @@ _GIVEN = f"SELECT {', '.join(_COLUMNS[:-2])}, NULL, NULL, {_EVIDENCE} FROM all_f
 def export(database: Path | str, out: Path | str, which: Literal["new", "all"], format: str = "") -> int:
     """Write the new facts, best first, after the given ones if `which` is "all". Returns how many were written.
 
-    `format` is csv, xlsx, parquet, jsonl, nt or graphml. By default the suffix of `out` names it.
+    `out` is a file, or a SQLAlchemy URL with `#` and a table. A file's `format` is csv, xlsx, parquet, jsonl, nt or
+    graphml. By default its suffix names it.
     """
-    format = (format or Path(out).suffix).lower().lstrip(".")
-    if format not in _WRITERS:
-        raise IrmieError(f"{format!r} is not an export format", f"Use one of: {', '.join(_WRITERS)}.", out)
     if which not in ("new", "all"):
         raise IrmieError(f"{which!r} is not a set of facts", "Export 'new' or 'all'.")
     with connect(database) as connection:
-        if format == "xlsx":
-            check_fits_excel(connection.exec_driver_sql(f"SELECT count(*) FROM {which}_facts").scalar_one(), out)
-        facts = _facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW))
-        return _write_counting(_WRITERS[format], facts, out, database)
+        facts = _Counted(_facts(connection, (_NEW,) if which == "new" else (_GIVEN, _NEW)))
+        if is_sql(str(out)):
+            refuse_input_table(str(out), Path(database).expanduser().parent)
+            write_table(facts, str(out))
+        else:
+            write = _writer_for(out, format)
+            if write is write_excel:
+                check_fits_excel(connection.exec_driver_sql(f"SELECT count(*) FROM {which}_facts").scalar_one(), out)
+            with replacing(out, database) as file:
+                write(facts, file)
+    return facts.count
+
+
+def _writer_for(out: Path | str, format: str) -> Writer:
+    format = (format or Path(out).suffix).lower().lstrip(".")
+    if format not in _WRITERS:
+        remedy = f"Use one of: {', '.join(_WRITERS)}. Or name a table, as postgresql://host/database#table."
+        raise IrmieError(f"{format!r} is not an export format", remedy, redact(str(out)))
+    return _WRITERS[format]
 
 
 def write_opennre(rows: Iterable[Mapping[str, Any]], out: Path | str, database: Path | None = None) -> int:
     """Write labelled sentences, each `{text, h: {id, name, pos}, t: {…}, relation}`, as OpenNRE training data."""
-    return _write_counting(_write_jsonl, map(dict, rows), out, database)
-
-
-def _write_counting(write: Writer, rows: Iterable[FactRow], out: Path | str, database: Path | str | None) -> int:
-    numbers = count()
+    counted = _Counted(map(dict, rows))
     with replacing(out, database) as file:
-        write((row for row, _ in zip(rows, numbers, strict=False)), file)
-    return next(numbers)
+        _write_jsonl(counted, file)
+    return counted.count
+
+
+class _Counted:
+    """Rows that count themselves as they are read."""
+
+    def __init__(self, rows: Iterable[FactRow]) -> None:
+        self.rows, self.count = rows, 0
+
+    def __iter__(self) -> Iterator[FactRow]:
+        for row in self.rows:
+            self.count += 1
+            yield row
 
 
 def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[FactRow]:

@@ -56,9 +56,10 @@ def _describe_taken(target: Path, workdir: Path) -> str:
     return ""
 
 
-def is_input_table(workdir: Path, table: str) -> bool:
+def refuse_input_table(table: str, workdir: Path) -> None:
     """`table` is a database's URL, `#` and a name."""
-    return redact(table) in _inputs(workdir)
+    if redact(table) in _inputs(workdir):
+        raise IrmieError("this would overwrite an input", "Name another table.", redact(table))
 
 
 def _holds(folder: Path, file: Path) -> bool:

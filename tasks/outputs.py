@@ -10,6 +10,7 @@ import luigi
 from kb.errors import IrmieError
 from kb.overview import state_digest
 from kb.readers.fingerprint import fingerprint
+from kb.readers.sources import is_sql, redact
 from kb.store import DATABASE, connect
 from pipeline.code_digest import code_digest, digest
 from pipeline.console import say
@@ -30,22 +31,26 @@ class FileTask(IrmieTask):
     def out_path(self) -> Path:
         return Path(self.required("out")).expanduser()
 
+    def destination(self) -> Path | str:
+        return self.out_path()
+
     def input_versions(self) -> list[object]:
         """Of what it reads besides kb.sqlite."""
         return []
 
-    def output(self) -> luigi.LocalTarget:
-        return luigi.LocalTarget(self.out_path())
+    def output(self) -> luigi.LocalTarget | list:
+        """A table has no target."""
+        return luigi.LocalTarget(out) if isinstance(out := self.destination(), Path) else []
 
     def complete(self) -> bool:
         with suppress(IrmieError):  # `run` reports it
-            return not IS_OWN_COMMAND and is_current(self.workdir_path(), self.out_path(), self._made_from())
+            return not IS_OWN_COMMAND and is_current(self.workdir_path(), self.destination(), self._made_from())
         return False
 
     def run(self) -> None:
         self.write()
         if not IS_OWN_COMMAND:
-            write_receipt(self.workdir_path(), self.out_path(), self._made_from())
+            write_receipt(self.workdir_path(), self.destination(), self._made_from())
 
     def _made_from(self) -> str:
         results, database = "", self.workdir_path() / DATABASE
@@ -77,18 +82,21 @@ class Extract(CorpusParameters, FileTask):
 
 
 class Export(FileTask):
-    """Write a workdir's facts, or its labelled sentences, to a file."""
+    """Write a workdir's facts, or its labelled sentences, to a file or to a database's table."""
 
     workdir = Text("The workdir of a finished run", Settings.workdir)
-    out = Text("Name the file to write: .csv, .xlsx, .parquet, .jsonl, .nt or .graphml")
+    out = Source("Name the file to write (.csv, .xlsx, .parquet, .jsonl, .nt or .graphml), or a table as URL#table")
     what = Text("new (the default), all, or sentences for OpenNRE training data", "new")
     format = Text("csv, xlsx, parquet, jsonl, nt or graphml, if the file's name does not say")
+
+    def destination(self) -> Path | str:
+        return self.out if is_sql(self.out) else self.out_path()
 
     def write(self) -> None:
         from pipeline.extract.exports import export_workdir
 
-        count = export_workdir(Path(self.workdir), self.out_path(), self.what.lower(), self.format)
-        say(f"Wrote {count:,} rows to {self.out}")
+        count = export_workdir(Path(self.workdir), self.destination(), self.what.lower(), self.format)
+        say(f"Wrote {count:,} rows to {redact(self.out)}")
 
 
 class Evaluate(FactParameters, FileTask):

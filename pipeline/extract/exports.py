@@ -12,6 +12,7 @@ import pandas as pd
 from kb.errors import IrmieError
 from kb.export import export, write_opennre
 from kb.overview import training_labels
+from kb.readers.sources import is_sql, redact
 from kb.runs import RunRecord
 from kb.store import DATABASE, connect, read_finished_runs
 from pipeline.data.arrays import find
@@ -30,15 +31,16 @@ from pipeline.text.shards import read_documents
 NA_FOR_EACH_POS = 3
 
 
-def export_workdir(workdir: Path, out: Path, what: str, format: str = "") -> int:
+def export_workdir(workdir: Path, out: Path | str, what: str, format: str = "") -> int:
     """Write the `new` or `all` facts, or the labelled `sentences`. Returns the number of rows."""
     workdir = workdir.expanduser()
     if what in ("new", "all"):
         return export(workdir / DATABASE, out, cast(Literal["new", "all"], what), format)
     if what != "sentences":
         raise IrmieError(f"cannot export {what!r}", "Choose from new, all, sentences.", "--what")
-    if (format or out.suffix).lower().lstrip(".") not in ("jsonl", "txt"):
-        raise IrmieError("sentences are written as JSON Lines", "Name a .jsonl file, or give --format jsonl.", out)
+    if is_sql(str(out)) or (format or Path(out).suffix).lower().lstrip(".") not in ("jsonl", "txt"):
+        remedy = "Name a .jsonl file, or give --format jsonl."
+        raise IrmieError("sentences are written as JSON Lines", remedy, redact(str(out)))
     read_finished_runs(database := workdir / DATABASE)  # refuses, before a lock is made in what may be no workdir
     with explained(workdir), locked(workdir):
         rows = (row for run in read_finished_runs(database) for row in _labelled_sentences(workdir, run))

@@ -1,16 +1,22 @@
 import csv
 import json
+import os
+import uuid
 
 import networkx as nx
 import openpyxl
 import pandas as pd
 import pyoxigraph as ox
 import pytest
+from sqlalchemy import NullPool, create_engine
 
 from kb.errors import IrmieError
 from kb.export import export, write_opennre
+from kb.export_tables import batches
 from kb.readers.load import read_knowledge
+from kb.readers.sql import split_source, sql_rows
 from kb.store import connect, write_results
+from kb.user_files import note_inputs
 from pipeline.text.corpus import read_corpus
 
 NAMES = {
@@ -144,3 +150,74 @@ def test_opennre_rows_are_both_corpus_and_facts_and_a_failed_write_changes_nothi
     assert list(tmp_path.iterdir()) == [out]
     assert reread(out) == ({("1", "left", "2")}, {"1": "Zoë", "2": "Köln"})
     assert [mark[:3] for mark in next(read_corpus(str(out))).marks] == [(0, 3, "1"), (9, 13, "2")]
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def table(request, tmp_path):
+    """The URL of a table that does not exist yet, and a function that runs SQL there, with {} for its name."""
+    server, name = f"sqlite:///{tmp_path}/mine.db", f"Facts {uuid.uuid4().hex}"
+    if request.param == "postgresql":
+        server = os.environ.get("IRMIE_TEST_POSTGRES") or pytest.skip("needs .ci/postgres")
+
+    def run(statement):
+        with create_engine(split_source(f"{server}#{name}")[0], poolclass=NullPool).begin() as connection:
+            result = connection.exec_driver_sql(statement.replace("{}", name))
+            return result.all() if result.returns_rows else None
+
+    return f"{server}#{name}", run
+
+
+def test_a_table_is_made_and_filled_again_under_the_users_view(database, table, query):
+    url, run = table
+    assert export(database, url, "all") == 4
+    assert reread(url) == (GIVEN | NEW, NAMES)
+    run('CREATE VIEW "{} view" AS SELECT head, score, sentence, mentions FROM "{}" ORDER BY score DESC')
+    query(database.parent, "UPDATE sentences SET text = text || ?", "\0")
+    assert export(database, url, "new") == 2
+    sentence = f"{SENTENCE}\ufffd"
+    assert run('SELECT * FROM "{} view"') == [("=1+1", 0.9, sentence, 2), ("=1+1", 0.8, sentence, 1)]
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ['DROP TABLE "{}"', 'CREATE TABLE "{}" AS SELECT 1 AS score'],
+        ['ALTER TABLE "{}" RENAME TO "{} old"', 'CREATE TABLE "{}" AS SELECT * FROM "{} old"'],
+        ['ALTER TABLE "{}" RENAME TO "{} old"', 'CREATE VIEW "{}" AS SELECT * FROM "{} old"'],
+        ['ALTER TABLE "{}" ADD COLUMN note text'],
+    ],
+)
+def test_a_table_of_the_users_is_left_alone(database, table, statements):
+    url, run = table
+    export(database, url, "new")
+    for statement in statements:
+        run(statement)
+    before = list(sql_rows(url))
+    with pytest.raises(IrmieError, match="would overwrite"):
+        export(database, url, "all")
+    assert list(sql_rows(url)) == before
+
+
+def test_an_exported_table_that_became_an_input_is_left_alone(database, table):
+    export(database, table[0], "all")
+    note_inputs(database.parent, [table[0]])
+    with pytest.raises(IrmieError, match="would overwrite an input"):
+        export(database, table[0], "new")
+
+
+def test_an_export_that_fails_midway_changes_nothing(database, table, monkeypatch):
+    def fail():
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr("kb.export_sql.batches", interrupted)
+            export(database, table[0], "all")
+
+    def interrupted(facts):
+        yield next(batches(facts))
+        raise KeyboardInterrupt
+
+    fail()
+    with pytest.raises(IrmieError, match=r"no such table|does not exist"):
+        reread(table[0])
+    export(database, table[0], "new")
+    fail()
+    assert reread(table[0])[0] == NEW

@@ -109,3 +109,13 @@ def test_a_terminal_that_has_only_ascii(example_workdir, luigi, query, monkeypat
     query(example_workdir, "UPDATE entities SET name = 'Zoë'")
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert "Zo\\xeb" in luigi("FullIRMIE", "--workdir", example_workdir).stdout
+
+
+def test_an_export_to_postgresql_shows_no_password(example_workdir, luigi, refusal):
+    server = os.environ.get("IRMIE_TEST_POSTGRES") or pytest.skip("needs .ci/postgres")
+    command = "Export", "--workdir", example_workdir, "--out"
+    done = luigi(*command, f"{server}#public.exported", "--log-level=DEBUG", check=False)
+    failed = luigi(*command, f"{server}#absent.exported", check=False)
+    assert done.stdout.startswith("Wrote")
+    assert 'schema "absent" does not exist' in refusal(failed)
+    assert make_url(server).password not in done.stdout + done.stderr + failed.stderr

@@ -108,3 +108,12 @@ def test_an_export_is_complete_until_its_facts_or_its_file_change(example_workdi
         assert task.complete()
         change()
         assert not task.complete()
+
+
+def test_an_exported_table_is_complete_until_it_changes(example_workdir, query, tmp_path):
+    task = tasks.Export(workdir=example_workdir, out=f"sqlite:///{tmp_path}/kb.sqlite#found")
+    assert not task.complete()
+    assert build(task)
+    assert task.complete()
+    query(tmp_path, "DELETE FROM found WHERE relation = 'runs'")
+    assert not task.complete()
