@@ -18,6 +18,7 @@ _LIBRARIES = {
     "ranking": ("scikit-learn", "scipy"),
     "feedback": ("scikit-learn", "scipy"),
     "model": ("scikit-learn", "scipy"),
+    "store": ("rapidfuzz",),
 }
 
 
