@@ -23,7 +23,7 @@ _BLOCK = 512  # rows whose products stay in the processor's cache
 def speed_up(nlp: Language) -> None:
     """Swap the encoder in wherever the pipeline has the architecture that it implements."""
     for name, component in nlp.pipeline:
-        settings = nlp.get_pipe_config(name).get("model", {})
+        settings = nlp.get_pipe_config(name).get("model") or {}
         if _fits(settings):
             component.model = _encoder(component.model)  # type: ignore[attr-defined]
         elif _fits(settings.get("tok2vec", {})) and "state_type" in settings:

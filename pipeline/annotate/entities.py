@@ -11,20 +11,20 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from pipeline.annotate.components import other_than_networks
 from pipeline.compiled import compiled
 
 _BEGIN, _IN, _LAST, _UNIT, _OUT = range(5)
 
 
 def can_decode(nlp: Language) -> bool:
-    """Whether the pipeline's entities come from a plain greedy recogniser alone."""
-    setters = [name for name in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(name).assigns]
-    if setters != ["ner"]:
+    """Whether the pipeline's entities come from a plain greedy recogniser, and nothing else sets or reads them."""
+    recognisers = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == "ner"]
+    if recognisers != ["ner"] or nlp.pipe_names[-1] != "ner" or other_than_networks(nlp):
         return False
-    settings = nlp.get_pipe_config("ner")
-    model = settings["model"]
+    model = nlp.get_pipe_config("ner")["model"]
     shape = [model.get(key) for key in ("state_type", "extra_state_tokens", "use_upper", "maxout_pieces")]
-    return settings["factory"] == "ner" and shape == ["ner", False, True, 2]
+    return shape == ["ner", False, True, 2]
 
 
 def decode(ner: Any, docs: list[Doc], starts_sentence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

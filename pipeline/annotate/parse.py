@@ -5,30 +5,33 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from pathlib import Path
+from dataclasses import replace
+from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
-import spacy
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from thinc.api import use_ops
 
 from kb.errors import IrmieError
 from pipeline.annotate import entities
-from pipeline.annotate.encoder import speed_up
+from pipeline.annotate.accents import compose
+from pipeline.annotate.case import restore_case
+from pipeline.annotate.components import load
+from pipeline.annotate.language import are_foreign
 from pipeline.annotate.passages import passages
 from pipeline.data.columns import Strings
 from pipeline.data.documents import Document
 from pipeline.data.tokens import Tokens
 
-MIN_STOP_SHARE = 0.12  # running text has about 0.4 in its own language, and under 0.1 in another
-_MIN_WORDS = 60
+__all__ = ["annotate", "load"]
+
+_MIN_WORDS = 60  # in a shard, for its language to settle that of its shortest documents
 _BATCH_TOKENS = 6_000
-_COLUMNS: list[int | str] = ["ORTH", "TAG", "DEP", "ENT_TYPE", "ENT_IOB", "HEAD", "SENT_START", "IS_STOP", "LENGTH"]
-_ORTH, _TAG, _DEP, _ENT_TYPE, _ENT_IOB, _HEAD, _SENT_START, _IS_STOP, _LENGTH = range(len(_COLUMNS))
+_COLUMNS: list[int | str] = ["ORTH", "TAG", "DEP", "ENT_TYPE", "ENT_IOB", "HEAD", "SENT_START", "IS_STOP"]
+_ORTH, _TAG, _DEP, _ENT_TYPE, _ENT_IOB, _HEAD, _SENT_START, _IS_STOP = range(len(_COLUMNS))
 _IOB_BEGIN = 3  # spaCy's code for the first token of an entity
 _BLOB = re.compile(r"(?<!\S)\S{200,}")  # takes spaCy's tokenizer quadratic time
 _FOOTNOTE = re.compile(r"[.!?]\[\d+$")
@@ -36,41 +39,45 @@ _IS_SPACE = np.zeros(sys.maxunicode + 1, bool)
 _IS_SPACE[[code for code in range(0x3001) if chr(code).isspace()]] = True
 
 
-@cache
-def load(folder: Path) -> Language:
-    # NumPy's BLAS is twice as fast as the one that spaCy ships.
-    with use_ops("numpy", use_blis=False):
-        nlp = spacy.load(folder, exclude=["lemmatizer", "attribute_ruler", "senter"])
-    if "parser" not in nlp.pipe_names:
-        raise IrmieError("this spaCy pipeline has no dependency parser", "Choose another --spacy-model.", folder)
-    speed_up(nlp)
-    return nlp
-
-
 def annotate(documents: list[Document], nlp: Language) -> Tokens:
     """A document in another language gets no tokens."""
-    texts = [document.text for document in documents]
+    composed = [compose(document.text) for document in documents]
+    texts = [text for text, _ in composed]
     if isinstance(nlp.tokenizer, Tokenizer):
         texts = [_BLOB.sub(lambda blob: " " * len(blob[0]), text) for text in texts]
-    tokenised = [_tokenise(text, d.single_pair, nlp) for text, d in zip(texts, documents, strict=True)]
-    kept = np.flatnonzero(_in_language(tokenised))
-    docs = [doc for row in kept for doc in tokenised[row]]
-    table = np.concatenate([np.zeros((0, len(_COLUMNS)), np.uint64), *(_run(batch, nlp) for batch in _batches(docs))])
+    stop_words = nlp.Defaults.stop_words
+    one_sentence = [document.single_pair for document in documents]
+    pieces = [
+        [] if foreign else [text] if whole else list(passages(text, stop_words))
+        for text, whole, foreign in zip(texts, one_sentence, are_foreign(texts, stop_words, _MIN_WORDS), strict=True)
+    ]
+    tokens = _parse(list(restore_case(pieces, nlp)), one_sentence, nlp)
 
-    document = np.repeat(kept, [sum(map(len, tokenised[row])) for row in kept]).astype(np.int32)
-    lengths = table[:, _LENGTH].astype(np.int64)
-    # Tokens are the text without its white space, so the k-th character of one is the k-th of the other.
-    codes = (np.frombuffer(texts[row].encode("utf-32-le"), np.uint32) for row in kept)
-    offsets = np.concatenate([np.zeros(0, int), *(np.flatnonzero(~_IS_SPACE[text]) for text in codes)])
+    start, end = tokens.start.copy(), tokens.end.copy()
+    bounds = np.searchsorted(tokens.document, np.arange(len(documents) + 1))
+    for row, text in enumerate(composed):
+        if text.absorbed:
+            rows = slice(bounds[row], bounds[row + 1])
+            start[rows], end[rows] = text.as_given(start[rows]), text.as_given(end[rows])
+    return replace(tokens, start=start, extra_length=end - start - tokens.word.map(len, np.int32))
+
+
+def _parse(documents: list[list[str]], one_sentence: list[bool], nlp: Language) -> Tokens:
+    """The tokens of documents that are given as their passages."""
+    tokenised = map(_tokenise, documents, one_sentence, repeat(nlp))
+    batches = (_run(batch, nlp) for batch in _batches([doc for docs in tokenised for doc in docs]))
+    table = np.concatenate([np.zeros((0, len(_COLUMNS)), np.uint64), *batches])
 
     def strings(column: int) -> Strings:
         values, codes = np.unique(table[:, column], return_inverse=True)
         return Strings(codes.astype(np.int32), [nlp.vocab.strings[value] for value in values.tolist()])
 
+    word = strings(_ORTH)
+    document, start, end = _locate(word, ["".join(pieces) for pieces in documents])
     return Tokens(
         document=document,
-        start=offsets[lengths.cumsum() - lengths].astype(np.int32),
-        word=strings(_ORTH),
+        start=start,
+        word=word,
         tag=strings(_TAG),
         dep=strings(_DEP),
         head=(np.arange(len(table)) + table[:, _HEAD].astype(np.int64)).astype(np.int32),
@@ -78,11 +85,23 @@ def annotate(documents: list[Document], nlp: Language) -> Tokens:
         stop=table[:, _IS_STOP] == 1,
         entity=strings(_ENT_TYPE),
         begins_entity=table[:, _ENT_IOB] == _IOB_BEGIN,
+        extra_length=end - start - word.map(len, np.int32),
     )
 
 
-def _tokenise(text: str, one_sentence: bool, nlp: Language) -> list[Doc]:
-    pieces = [text] if one_sentence else passages(text)
+def _locate(words: Strings, texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each word's text and offsets. White space aside, the k-th character of the words is the k-th of the texts."""
+    lengths = words.map(lambda word: len(word) - word.count(" "), np.int64)  # a component may have merged some words
+    visible = [np.flatnonzero(~_IS_SPACE[np.frombuffer(text.encode("utf-32-le"), np.uint32)]) for text in texts]
+    offsets = np.concatenate([np.zeros(0, int), *visible]).astype(np.int32)
+    if lengths.sum() != len(offsets):
+        raise IrmieError("the spaCy pipeline changes the text that it is given", "Choose another --spacy-model.")
+    ends = lengths.cumsum()
+    text = np.searchsorted(np.cumsum([len(found) for found in visible]), ends).astype(np.int32)
+    return text, offsets[ends - lengths], offsets[ends - 1] + 1
+
+
+def _tokenise(pieces: list[str], one_sentence: bool, nlp: Language) -> list[Doc]:
     docs = [nlp.make_doc(" ".join(words)) for piece in pieces if (words := piece.split())]
     for doc in docs:
         # The parser may start a sentence only after closing punctuation. Left alone, it breaks at brackets.
@@ -98,19 +117,6 @@ def _tokenise(text: str, one_sentence: bool, nlp: Language) -> list[Doc]:
 def _closes(orth: int, nlp: Language) -> bool:
     word = nlp.vocab.strings[orth]
     return word[-1] in Sentencizer.default_punct_chars or word[-1] == "…" or bool(_FOOTNOTE.search(word))
-
-
-def _in_language(tokenised: list[list[Doc]]) -> np.ndarray:
-    """Judge each document by its share of the language's stop words, and short ones by the share in them all."""
-    counts = np.zeros((len(tokenised), 2))
-    for row, docs in enumerate(tokenised):
-        for doc in docs:
-            stop, alphabetic, capitalised = doc.to_array(["IS_STOP", "IS_ALPHA", "IS_TITLE"]).astype(bool).T
-            plain = alphabetic & ~capitalised
-            counts[row] += (stop & plain).sum(), plain.sum()
-    short = counts[:, 1] < _MIN_WORDS
-    counts[short] = counts[short].sum(axis=0)
-    return (counts[:, 1] < _MIN_WORDS) | (counts[:, 0] >= MIN_STOP_SHARE * counts[:, 1])
 
 
 def _batches(docs: list[Doc]) -> Iterator[list[Doc]]:

@@ -19,6 +19,7 @@ from pipeline.code_digest import digest, library_versions
 DEFAULT_PIPELINE = "en_core_web_sm"
 _ARCHIVE = "spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+_TIMEOUT = 300  # seconds for the whole download, of 12 MB
 
 
 class SpacyPipeline(NamedTuple):
@@ -77,6 +78,7 @@ async def _download(target: Path) -> None:
     from rattler import Channel, Client, package_streaming
 
     url = f"{Channel('conda-forge').base_url}noarch/{_ARCHIVE}.conda"
-    digest, _ = await package_streaming.download_and_extract(Client(), url, target, bytes.fromhex(_SHA256))
+    client = Client(timeout=_TIMEOUT)
+    digest, _ = await package_streaming.download_and_extract(client, url, target, bytes.fromhex(_SHA256))
     if digest.hex() != _SHA256:
         raise ValueError("the download has the wrong checksum")

@@ -19,7 +19,7 @@ class Tokens:
 
     document: np.ndarray  # row in the text shard
     start: np.ndarray  # character offset in the document
-    word: Strings
+    word: Strings  # with its accents composed, and its case restored if the passage had none
     tag: Strings
     dep: Strings
     head: np.ndarray  # row of the governor; a root's own row
@@ -27,13 +27,14 @@ class Tokens:
     stop: np.ndarray
     entity: Strings  # NER label, or ""
     begins_entity: np.ndarray
+    extra_length: np.ndarray | int = 0  # how many more characters the document spends on the word: loose accents
 
     def __len__(self) -> int:
         return len(self.start)
 
     @cached_property
     def end(self) -> np.ndarray:
-        return self.start + self.word.map(len, np.int32)
+        return self.start + self.word.map(len, np.int32) + self.extra_length
 
     @cached_property
     def sentence_bounds(self) -> np.ndarray:

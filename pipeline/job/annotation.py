@@ -15,6 +15,8 @@ from pipeline.data.shard import MapShards
 from pipeline.job.workdir import list_token_files
 from pipeline.text.shards import MAX_SKIPPED_SHARE, read_manifest, write_skipped
 
+_MIN_STOP_SHARE = 0.12  # of the tokens. Running text has about 0.4 in its own language, and under 0.1 in another
+
 
 def annotate_corpus(text: Path, pipeline: SpacyPipeline, map_shards: MapShards, out: Path) -> None:
     """The token files go beside the folder `out`, which lists them."""
@@ -28,7 +30,7 @@ def annotate_corpus(text: Path, pipeline: SpacyPipeline, map_shards: MapShards, 
     language = pipeline.language
     foreign = [Skipped.foreign(name, language) for names in map(_without_tokens, texts, tokens) for name in names]
     total = sum(shard.documents for shard in manifest)
-    if len(foreign) > MAX_SKIPPED_SHARE * total:
+    if len(foreign) > MAX_SKIPPED_SHARE * total and not any(map(_has_running_text, tokens)):
         raise IrmieError(
             f"{len(foreign):,} of {total:,} documents are not in the spaCy pipeline's language ({language})",
             "Install a pipeline for their language (spacy.io/models) and name it with --spacy-model.",
@@ -49,3 +51,9 @@ def _without_tokens(text: Path, tokens: Path) -> list[str]:
     annotated = set(pq.ParquetFile(tokens).read(["document"])["document"].unique().to_pylist())
     ids = pq.ParquetFile(text).read(["id"])["id"].to_pylist()
     return [name for row, name in enumerate(ids) if row not in annotated]
+
+
+def _has_running_text(tokens: Path) -> bool:
+    """Whether what was read is in the pipeline's language, and not only too short to tell."""
+    stop = pq.ParquetFile(tokens).read(["stop"])["stop"].to_numpy()
+    return stop.sum() > _MIN_STOP_SHARE * len(stop)

@@ -62,8 +62,16 @@ def test_text_in_another_language(documents, write_corpus, learn, query, tmp_pat
     german = [{"id": "de", "text": GERMAN}]
     with pytest.raises(IrmieError, match=r"not in the spaCy pipeline's language \(en\).*--spacy-model"):
         learn(tmp_path, corpus=write_corpus(tmp_path / "de.jsonl", german))
-    learn(tmp_path, corpus=write_corpus(tmp_path / "mixed.jsonl", [*documents, *german]))
-    assert query(tmp_path, "SELECT source FROM skipped WHERE cause LIKE '%language%'") == [("de",)]
+    rows = [{"id": f"de{number}", "text": GERMAN[:96]} for number in range(2 * len(documents))]
+    learn(tmp_path, corpus=write_corpus(tmp_path / "mixed.jsonl", [*documents, *rows]))
+    skipped = query(tmp_path, "SELECT source FROM skipped WHERE cause LIKE '%language%'")
+    assert sorted(skipped) == sorted((row["id"],) for row in rows)
+
+
+def test_extract_says_why_it_reads_no_chinese(example_workdir, write_corpus, luigi, tmp_path):
+    corpus = write_corpus(tmp_path / "zh.jsonl", [{"text": "这家钢铁公司于去年收购了一家造纸厂。"}])
+    result = luigi("Extract", "--workdir", example_workdir, "--corpus", corpus, "--out", tmp_path / "out", check=False)
+    assert result.returncode and "not in the spaCy pipeline's language (en)" in result.stderr
 
 
 def test_another_languages_pipeline_is_used_for_training_and_for_extract(write_corpus, learn, luigi, query, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from pipeline.annotate import entities
 from pipeline.annotate.parse import annotate
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
 from pipeline.data.documents import Document
+from pipeline.data.tokens import Tokens
 from pipeline.job.settings import EXAMPLE
 
 SENTENCES = [
@@ -48,6 +50,9 @@ PIECES = [
     "the",
     "don't",
     "é",
+    "e\u0323\u0302",
+    "\u0301",
+    "OLD MILL ",
     "🙂",
     ".",
     "(",
@@ -68,8 +73,9 @@ PIECES = [
 def test_offsets_point_into_the_text_as_given(nlp, texts):
     tokens = annotate([Document("d", text) for text in texts], nlp)
     words = [tokens.word[row] for row in range(len(tokens))]
-    assert [texts[d][a:b] for d, a, b in zip(tokens.document, tokens.start, tokens.end, strict=True)] == words
-    assert "".join(words) == "".join("".join(texts).split())
+    spans = [texts[d][a:b] for d, a, b in zip(tokens.document, tokens.start, tokens.end, strict=True)]
+    assert [unicodedata.normalize("NFC", span).lower() for span in spans] == [word.lower() for word in words]
+    assert "".join(spans) == "".join("".join(texts).split())
     assert (tokens.document[tokens.head] == tokens.document).all()
 
 
@@ -83,3 +89,48 @@ def test_a_blob_is_left_out_and_moves_no_offset(nlp):
 def test_a_heading_is_a_sentence_unless_the_row_is_one(nlp, single_pair, count):
     text = "Early life\nMaria Tolland (born 1950) grew up in Leeds. She left in 1970."
     assert len(set(annotate([Document("d", text, single_pair=single_pair)], nlp).sentence)) == count
+
+
+def reading(tokens):
+    columns = tokens.word, tokens.tag, tokens.dep, tokens.entity, tokens.head
+    return [tuple(column[row] for column in columns) for row in range(len(tokens))]
+
+
+def test_decomposed_accents_are_read_as_composed_ones(nlp, tmp_path):
+    text = "Zoë Nguyễn met Andrés Peña (김민준) in Malmö."
+    decomposed = unicodedata.normalize("NFD", text)
+    annotate([Document("a", "It rained."), Document("b", decomposed)], nlp).save(tmp_path / "tokens")
+    tokens = Tokens.load(tmp_path / "tokens")
+    assert reading(tokens) == reading(annotate([Document("a", "It rained."), Document("b", text)], nlp))
+    spans = [decomposed[a:b] for a, b in zip(tokens.start[3:], tokens.end[3:], strict=True)]
+    assert spans == unicodedata.normalize("NFD", "Zoë Nguyễn met Andrés Peña ( 김민준 ) in Malmö .").split()
+
+
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Maria Tolland was born in Leeds and married Henrik Vance in 1984.",
+        "IBM Corp. said it bought Harbex Inc. for 15 mln dlrs. Mr. O'Brien agreed.",
+        "I think Google bought YouTube",
+    ],
+)
+def test_text_without_case_is_read_as_the_cased_text(nlp, text, case):
+    restored, cased = (annotate([Document("d", given)], nlp) for given in (case(text), text))
+    assert reading(restored) == reading(cased)
+    assert (restored.start == cased.start).all() and (restored.end == cased.end).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("GREENLAWN BUYS BRIGHT PAINT\nThe firm GreenLawn buys Bright Paint.", "GreenLawn buys Bright Paint"),
+        ("Maria Tolland Sells Her Shares In NATO Supplier", "Maria Tolland sells her shares in NATO supplier"),
+        ("IBM PC\nIt sold well.", "IBM PC"),
+        ("- galvanised brass tubing\n- welded wire", "- galvanised brass tubing"),
+        ("The NATO AWACS fleet met Maria TOLLAND.", "The NATO AWACS fleet met Maria TOLLAND ."),
+    ],
+)
+def test_a_headline_is_spelled_as_its_document_and_proper_case_is_kept(nlp, text, words):
+    tokens = annotate([Document("d", text)], nlp)
+    assert [tokens.word[row] for row in range(len(words.split()))] == words.split()
