@@ -11,11 +11,15 @@ from itertools import product
 from sqlalchemy import Connection, Row
 
 from kb.found import read_spans
+from kb.runs import list_runs
 
-# A `given` is NULL for an id that no entity has now.
-_DECISIONS = """
+# A `given` is NULL for an id that no entity has now. With several runs, an id outside the KB may live on in another
+# run's facts after the entity has entered this one's KB, so a rejection takes such an id for lost.
+_IS_LOST = ":several_runs AND d.verdict = 'reject' AND NOT {}.given"
+_DECISIONS = f"""
     SELECT d.*, h.given AS head_given, t.given AS tail_given, r.inverse IS d.relation AS symmetric
-    FROM decisions d LEFT JOIN entities h ON h.id = d.head_id LEFT JOIN entities t ON t.id = d.tail_id
+    FROM decisions d LEFT JOIN entities h ON h.id = d.head_id AND NOT ({_IS_LOST.format("h")})
+        LEFT JOIN entities t ON t.id = d.tail_id AND NOT ({_IS_LOST.format("t")})
         LEFT JOIN relations r ON r.name = d.relation"""
 _AT_PLACE = """
     SELECT f.head_id, f.tail_id
@@ -35,7 +39,7 @@ def carry_decisions(connection: Connection) -> None:
     """
     connection.exec_driver_sql("""DELETE FROM carried WHERE (decided_head, decided_relation, decided_tail)
         NOT IN (SELECT head_id, relation, tail_id FROM decisions WHERE verdict = 'reject')""")
-    decisions = connection.exec_driver_sql(_DECISIONS).all()
+    decisions = connection.exec_driver_sql(_DECISIONS, {"several_runs": len(list_runs(connection)) > 1}).all()
     named = _look_up_lost_entities(connection, decisions)
     rows = []
     for decision in decisions:

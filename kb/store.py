@@ -114,8 +114,8 @@ def write_results(path: Path, run: RunRecord, tables: Iterable[tuple[str, pd.Dat
                     connection.execute(delete(table))
                 for name, rows in tables:
                     _insert(connection, name, rows)
-        carry_decisions(connection)
         write_runs(connection, [*kept, {**run, "replaced": replaced_relations(earlier, run)}])
+        carry_decisions(connection)
 
 
 def _insert_beside(
@@ -143,8 +143,8 @@ def drop_relation(path: Path, relation: str) -> None:
             renumber_facts(connection)
         if runs[-1]["relations"] == [relation]:  # the table lists what the last run skipped
             connection.execute(delete(schema.skipped))
-        carry_decisions(connection)
         write_runs(connection, kept)
+        carry_decisions(connection)
 
 
 @contextmanager

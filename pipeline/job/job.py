@@ -70,7 +70,7 @@ class Job:
 
     def note_inputs(self, *others: str) -> None:
         """Keep this command and later ones from writing over what it reads."""
-        sources = [*(getattr(self.settings, name) for name in SOURCES), *others]
+        sources = [*(getattr(self.settings, name) for name in (*SOURCES, "spacy_model", "verifier")), *others]
         with workdir.explained(self.workdir):
             note_inputs(self.workdir, [source for source in sources if IN_MEMORY not in source])
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kb.errors import IrmieError
 from kb.review import reject
-from kb.store import drop_relation, read_runs, write_results
+from kb.store import drop_relation, read_decisions, read_runs, write_results
 from tests.results import listed
 
 
@@ -84,6 +84,14 @@ def test_the_kb_keeps_its_entities_and_their_names_and_decisions_hold(tmp_path):
     assert "idle" in listed(database, "entities", "id")
     store(database, {"p": [0.9]}, names={"bo": "Bo Day"})
     assert listed(database, "new_facts", "head, tail") == ["Bo Day q-0"]
+
+
+def test_a_rejection_follows_an_entity_into_the_kb_though_another_run_keeps_its_old_id(tmp_path):
+    database = store(tmp_path / "kb.sqlite", {"p": [0.9]})
+    store(database, {"q": [0.8]}, seeds=True)
+    reject(database, "bo", "p", "q-0")
+    store(database, {"p": [0.9]}, names={"listed": "q-0"})
+    assert ("bo", "p", "listed", "reject") in read_decisions(database)
 
 
 def test_the_same_ids_for_other_entities_are_refused(tmp_path):
