@@ -34,13 +34,12 @@ def state_digest(connection: Connection) -> str:
 
 
 def list_relations(connection: Connection) -> list[Row]:
-    """The table `relations`. For each of STATUSES, `best_STATUS` is the best score of such a fact, or None."""
-    best = ", ".join(
-        f"""(SELECT score FROM found_facts WHERE relation = r.name AND {status} ORDER BY accepted DESC, id LIMIT 1)
-            AS best_{name}"""
-        for name, status in STATUSES.items()
-    )
-    return list(connection.exec_driver_sql(f"SELECT r.*, {best} FROM relations r"))
+    """The table `relations`, with `best_new` and `best_doubtful` (a score or None) and `found_given` (if any was)."""
+    found = "SELECT score FROM found_facts WHERE relation = r.name AND"
+    query = f"""SELECT r.*, ({found} {STATUSES["new"]} ORDER BY id LIMIT 1) AS best_new,
+        ({found} {STATUSES["doubtful"]} ORDER BY id LIMIT 1) AS best_doubtful,
+        EXISTS ({found} {STATUSES["given"]}) AS found_given FROM relations r"""
+    return list(connection.exec_driver_sql(query))
 
 
 def list_unmatched(connection: Connection, relations: list[str], limit: int) -> tuple[list[Row], list[Row]]:

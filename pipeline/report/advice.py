@@ -59,7 +59,7 @@ def _why_nothing_is_new(relation: Row) -> str:
             f"No new fact reached the threshold of {relation.threshold:.2f}: the best scores "
             f"{relation.best_doubtful:.2f}. Review its doubtful facts and run again, or lower --accept-score."
         )
-    if relation.best_given is not None:
+    if relation.found_given:
         return "Every fact that was found in the text is a given one. Add text."
     return "No sentence scores even 0.1, so what its matched sentences share was not learnt. Add facts or text."
 
