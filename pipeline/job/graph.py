@@ -14,7 +14,7 @@ RESOURCES = ("out", "workers", "not_corpus", "cache", "record")
 # The libraries whose next version may change a stage's result. spaCy's version is part of `spacy_pipeline`.
 _LIBRARIES = {
     "kb": ("chardet", "openpyxl", "pyoxigraph"),
-    "text": ("chardet", "openpyxl", "lxml", "markdown-it-py", "pypdf", "python-docx"),
+    "text": ("chardet", "openpyxl", "lxml", "markdown-it-py", "pypdf", "python-docx", "webencodings"),
     "ranking": ("scikit-learn", "scipy"),
     "feedback": ("scikit-learn", "scipy"),
     "model": ("scikit-learn", "scipy"),

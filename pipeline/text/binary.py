@@ -13,13 +13,14 @@ from kb.errors import IrmieError
 from kb.readers import limits
 from kb.readers.files import check_size, read_whole
 from pipeline.data.documents import Document, Mark
+from pipeline.text.pages import join_pages
 
 
 def _optional(module: str, path: Path) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        remedy = "Install it: pip install 'irmie[documents]'."
+        remedy = 'Install it: pip install ".[documents]" in your clone of irmie.'
         raise IrmieError("PDF and Word files need an optional extra", remedy, path) from None
 
 
@@ -33,22 +34,33 @@ def _from_pdf(name: str, path: Path) -> Iterator[Document]:
         pages.append(page.extract_text().strip())
     if not any(pages):
         raise IrmieError("the PDF has no text, only images", "Run OCR on it first.", path)
-    yield Document(name, "\n".join(pages))  # a sentence may run on over a page break
+    yield Document(name, join_pages(pages))
 
 
 def _from_word(name: str, path: Path) -> Iterator[Document]:
-    """Body paragraphs and table cells, with tracked changes accepted."""
-    body = _optional("docx", path).Document(read_whole(path)).element.body
-    paragraphs: list[str] = []
-    title = ""
-    # Word stores a text box twice, the second time as a fallback for older versions.
-    for paragraph in body.xpath(".//w:p[not(ancestor::*[local-name()='Fallback'])]"):
-        runs = paragraph.xpath("w:r | *[not(self::w:del or self::w:moveFrom or self::w:r)]//w:r")
-        if text := "".join(run.text for run in runs).strip():
-            if not paragraphs and paragraph.style in ("Title", "Heading1"):
-                title = text
-            paragraphs.append(text)
-    yield Document(name, "\n\n".join(paragraphs), title)
+    """Paragraphs and table cells, then footnotes and endnotes, with tracked changes accepted."""
+    docx = _optional("docx", path)
+    file = docx.Document(read_whole(path))
+    body = list(_paragraphs(file.element.body))
+    note_parts = [
+        link.target_part
+        for kind in ("/footnotes", "/endnotes")
+        for link in file.part.rels.values()
+        if link.reltype.endswith(kind)
+    ]
+    notes = [paragraph for part in note_parts for paragraph in _paragraphs(docx.oxml.parse_xml(part.blob))]
+    title = body[0][0] if body and body[0][1] in ("Title", "Heading1") else ""
+    yield Document(name, "\n\n".join(text for text, _ in body + notes), title)
+
+
+def _paragraphs(part: Any) -> Iterator[tuple[str, str | None]]:
+    """The text and the style of each paragraph that has text."""
+    for paragraph in part.iter(f"{{{part.nsmap[part.prefix]}}}p"):
+        # Word stores a text box twice, the second time as a fallback for older versions.
+        if not paragraph.xpath("ancestor::*[local-name()='Fallback']"):
+            runs = paragraph.xpath("w:r | *[not(self::w:del or self::w:moveFrom or self::w:r)]//w:r")
+            if text := "".join(run.text for run in runs).replace("\xad", "").strip():
+                yield text, paragraph.style
 
 
 def _from_docbin(name: str, path: Path) -> Iterator[Document]:

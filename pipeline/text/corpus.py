@@ -16,7 +16,7 @@ from kb.readers.json_rows import is_json
 from kb.readers.sources import existing, is_sql, list_files
 from kb.readers.sql import sql_records
 from pipeline.data.documents import Document, Skipped
-from pipeline.text import binary, markup, plain, rows
+from pipeline.text import binary, markup, plain, rows, wikiextractor
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NOT_PROSE = (".zip", ".tar", ".tgz", ".zst", ".doc", ".rtf", ".odt", ".svg", ".css", ".js", ".xml", ".nt", ".ttl")
@@ -81,8 +81,8 @@ def _read_text_file(name: str, path: Path, columns: Columns) -> Iterator[Documen
             yield markup.from_html(name, file)
         elif is_json(file):
             yield from rows.from_json(name, file, columns)
-        elif plain.is_wikiextractor(file):
-            yield from plain.from_wikiextractor(file)
+        elif wikiextractor.is_wikiextractor(file):
+            yield from wikiextractor.from_wikiextractor(file)
         elif examples := line_examples(file):
             yield from (rows.from_example(name, example) for example in examples)
         elif kind in (".csv", ".tsv"):

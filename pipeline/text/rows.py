@@ -12,6 +12,7 @@ from kb.readers.datasets.objects import object_example
 from kb.readers.files import TextFile
 from kb.readers.json_rows import Renamer, json_records
 from pipeline.data.documents import Document, Mark
+from pipeline.text import wikiextractor
 
 
 def from_records(name: str, records: Iterable[Record | IrmieError]) -> Iterator[Document | IrmieError]:
@@ -22,7 +23,14 @@ def from_records(name: str, records: Iterable[Record | IrmieError]) -> Iterator[
 def from_json(name: str, file: TextFile, columns: Columns) -> Iterator[Document | IrmieError]:
     rename = Renamer(columns, file.path)
     for record in json_records(file):
-        yield record if isinstance(record, IrmieError) else from_object(name, *record, rename)
+        if isinstance(record, IrmieError):
+            yield record
+            continue
+        document = from_object(name, *record, rename)
+        if isinstance(document, Document) and wikiextractor.is_article(record[1]):
+            yield from wikiextractor.cleaned(document)
+        else:
+            yield document
 
 
 def from_object(name: str, line: int, row: dict[str, Any], rename: Renamer) -> Document | IrmieError:

@@ -6,6 +6,10 @@ import docx
 import pandas as pd
 import pytest
 import spacy
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml.ns import nsdecls
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 from spacy.tokens import DocBin, Span
@@ -122,6 +126,52 @@ def test_wikiextractor(read):
     assert cut.source == "wiki_00.bz2:6"
 
 
+def test_wikiextractor_3_is_unescaped_once_and_its_redirects_are_no_documents(read):
+    title, text = "B&amp;Q &quot;UK&quot;", 'B&amp;Q &lt;a href="x"&gt;sells&lt;/a&gt; R&copy &amp;lt; 5.'
+    plain = 'B&Q "UK"', "B&Q sells R&copy &lt; 5."
+    articles = [("1", title, text), ("2", "BQ", ""), ("3", "B and Q", "")]
+    tagged = "".join(f'<doc id="{n}" url="u" title="{t}">\n{t}\n\n{body}\n</doc>\n' for n, t, body in articles)
+    assert read("wiki_00", tagged) == [Document("1", "{}\n\n{}\n".format(*plain), plain[0])]
+    rows = [{"id": n, "revid": "9", "url": "u", "title": t, "text": body} for n, t, body in articles]
+    assert read("wiki_01", "\n".join(map(json.dumps, rows))) == [Document("1", plain[1], plain[0])]
+    assert read("own.jsonl", json.dumps({"id": "1", "text": text})) == [Document("1", text)]
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ('<p>Ada met <a class="reference external">Bo</a> here.', "Ada met Bo here."),
+        ("<p>Ada paid $<x:amount>5</x:amount> to <my-name>Bo</my-name>.", "Ada paid $5 to Bo."),
+        ("<ix:header><p>0001</p></ix:header><p>Ada left.", "Ada left."),
+        ("<!doctype html><title>T</title><section><p>Ada left.</section>", "Ada left."),
+        ('<h2>Life<a class="headerlink">¶</a></h2><p>To&shy;ri&shy;no', "Life\n\nTorino"),
+        ('<p>Ada<sup>2</sup> met Bo<sup><a href="#n">3</a></sup> in 1840.<sup>[a][4]</sup>', "Ada met Bo in 1840."),
+        ("<p>The 1<sup>st</sup> has 10<sup>6</sup> m<sup>2</sup>.", "The 1st has 10⁶ m²."),
+        ("<p>Ada Byron then met<br>Bo in Turin.", "Ada Byron then met Bo in Turin."),
+        ("<p>Ada Byron<br>Bo Lind<br> <br>Both left.", "Ada Byron\nBo Lind\n\nBoth left."),
+        ("<pre>Ada Byron\nBo Lind</pre><p>Both\nleft.", "Ada Byron\nBo Lind\n\nBoth left."),
+    ],
+)
+def test_html_is_read_as_a_browser_shows_it(read, page, text):
+    assert [document.text for document in read("a.html", page)] == [text]
+
+
+@pytest.mark.parametrize("tag", ['<meta charset="{}">', '<meta http-equiv=content-type content="a/b; charset={}">'])
+@pytest.mark.parametrize(
+    ("declared", "actual", "name"),
+    [
+        ("iso-8859-2", "iso-8859-2", "Łęcka"),
+        ("KOI8-R", "koi8-r", "Иван"),
+        ("gb2312", "gbk", "王镕"),  # browsers take these two labels for a larger charset
+        ("iso-8859-1", "cp1252", "O’Neil"),
+        ("iso-8859-1", "utf-8", "Zoë"),
+    ],
+)
+def test_html_in_its_declared_charset(read, tag, declared, actual, name):
+    page = f"<html><script>{'x = 1; ' * 1000}</script>{tag.format(declared)}<p>{name} left."
+    assert read("a.html", page.encode(actual))[0].text == f"{name} left."
+
+
 def test_html_loses_its_boilerplate_and_blocks_end_sentences(read):
     page = """<html><head><title>Ada | Site</title><style>p {}</style></head><body><header><h1>Site</h1></header>
         <nav>Home</nav><div class="cookie-banner">Cookies</div><h1>Ada</h1><p>Zo&euml; met <b>A</b>da
@@ -143,6 +193,19 @@ def test_word(read, tmp_path):
     assert read("a.docx") == [Document("a.docx", "Ada\n\nAda met Bo.\n\nA cell", "Ada")]
 
 
+def test_word_notes_follow_the_body(read, tmp_path):
+    file = docx.Document()
+    file.add_paragraph("Ada met Bo.")
+    for kind, text in (("endnote", "Bo left."), ("footnote", "In Turin.")):
+        separator = f'<w:{kind} w:type="separator"><w:p><w:r><w:separator/></w:r></w:p></w:{kind}>'
+        note = f"<w:{kind}><w:p><w:r><w:{kind}Ref/></w:r><w:r><w:t>{text}</w:t></w:r></w:p></w:{kind}>"
+        xml = f"<w:{kind}s {nsdecls('w')}>{separator}{note}</w:{kind}s>".encode()
+        part = Part(PackURI(f"/word/{kind}s.xml"), getattr(CONTENT_TYPE, f"WML_{kind.upper()}S"), xml)
+        file.part.relate_to(part, getattr(RELATIONSHIP_TYPE, f"{kind.upper()}S"))
+    file.save(tmp_path / "a.docx")
+    assert read("a.docx") == [Document("a.docx", "Ada met Bo.\n\nIn Turin.\n\nBo left.")]
+
+
 def test_pdf(read, tmp_path):
     def entries(**values):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
@@ -152,11 +215,13 @@ def test_pdf(read, tmp_path):
     writer.write(tmp_path / "scan.pdf")
     font = entries(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
     page.update(entries(Resources=entries(Font=entries(F=font))))
-    (content := ContentStream(None, writer)).set_data(b"BT /F 12 Tf (Ada met Bo.) Tj ET")
+    (content := ContentStream(None, writer)).set_data(
+        b"BT /F 12 Tf 14 TL 9 99 Td (Ada vis-) Tj T* (ited Bo.) Tj T* (1) Tj ET"
+    )
     page.replace_contents(content)
     writer.write(tmp_path / "a.pdf")
     assert read("") == [
-        Document("a.pdf", "Ada met Bo."),
+        Document("a.pdf", "Ada visited Bo."),
         Skipped("scan.pdf", "the PDF has no text, only images. Run OCR on it first."),
     ]
 
