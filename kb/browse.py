@@ -1,4 +1,8 @@
-"""Search facts and entities."""
+"""List facts a page at a time, and describe entities.
+
+A page is addressed by the last fact before it, not by its number. Deciding a fact takes it off its list, and numbered
+pages would then pass over others.
+"""
 
 from __future__ import annotations
 
@@ -8,50 +12,135 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Row
 
-from kb.found import STATUSES, Triple, best_undecided
+from kb.found import STATUSES, UNDECIDED, Triple
 from kb.schema import REJECTED
 
 _VERDICTS = {"accepted": "accept", "rejected": "reject"}
 FILTERS = (*STATUSES, *_VERDICTS)
 _AMONG = "IN (SELECT value FROM json_each(:entities))"
+_OTHER_END = {"head": "tail", "tail": "head"}
 
 
-class Neighbour(NamedTuple):
-    fact: Triple
-    id: str
-    name: str
+class Selection(NamedTuple):
+    """Which facts a list holds."""
+
+    status: str  # one of FILTERS
+    relation: str = ""
+    entities: Sequence[str] | None = None  # one of these is at either end
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        return {"relation": self.relation, "entities": json.dumps(self.entities)}
 
 
-def search(
-    connection: Connection, status: str, limit: int, relation: str, entities: Sequence[str] | None, after: int
-) -> dict[int, Triple]:
-    """Facts by their place in the list, from `after` on: found facts best first, decided ones latest first."""
-    if status in STATUSES:
-        return best_undecided(connection, status, limit, relation, entities, after)
-    query = f"""SELECT head_id, relation, tail_id FROM verdicts
-        WHERE verdict = :verdict AND NOT mirrored AND :relation IN ('', relation)
-            AND (:entities = 'null' OR head_id {_AMONG} OR tail_id {_AMONG})
-        GROUP BY decided_head, decided_relation, decided_tail
-        ORDER BY decided_at DESC, 1, 2, 3 LIMIT :limit OFFSET :after"""
-    values = {"verdict": _VERDICTS[status], "relation": relation, "entities": json.dumps(entities)}
-    rows = connection.exec_driver_sql(query, values | {"limit": limit, "after": after})
-    return {place: row[:] for place, row in enumerate(rows, after + 1)}
+class Listing(NamedTuple):
+    """One page of a list."""
+
+    facts: list[Triple]
+    total: int
+    earlier: int  # facts on the pages before
+    previous: str | None  # the `after` of the page before, if there is one
+    next: str | None
 
 
-def describe_entities(connection: Connection, ids: Sequence[str]) -> list[Row]:
-    """id, name, type, given and aliases, in the order of `ids`."""
+class Neighbours(NamedTuple):
+    """Some of an entity's given facts of one relation."""
+
+    relation: str
+    end: str  # the entity's: head or tail
+    total: int
+    rows: list[Row]  # head_id, relation, tail_id, and the `id` and `name` of the other end
+
+
+def list_facts(connection: Connection, selection: Selection, size: int, after: str = "") -> Listing:
+    """Found facts best first, and decided ones latest first."""
+    if selection.status in _VERDICTS:
+        return _list_decided(connection, selection, size, after)
+    last_id = min(int(after[:30]), 2**62) if after.isdecimal() else 0
+    ahead = _undecided(connection, selection, f"id > {last_id}", "ASC", size + 1)
+    behind = _undecided(connection, selection, f"id <= {last_id}", "DESC", size + 1)
+    return Listing(
+        facts=[row[1:] for row in ahead[:size]],
+        total=count_undecided(connection, selection),
+        earlier=count_undecided(connection, selection, f"id <= {last_id}") if behind else 0,
+        previous=str(behind[size].id) if len(behind) > size else "" if behind else None,
+        next=str(ahead[size - 1].id) if len(ahead) > size else None,
+    )
+
+
+def count_undecided(connection: Connection, selection: Selection, condition: str = "1") -> int:
+    query = f"SELECT count(*) FROM ({_undecided_ids(selection, condition)})"
+    return connection.exec_driver_sql(query, selection.parameters).scalar_one()
+
+
+def _undecided(connection: Connection, selection: Selection, condition: str, order: str, limit: int) -> list[Row]:
+    first = f"ORDER BY id {order} LIMIT {limit}"
+    ids = _undecided_ids(selection, condition, first)
+    query = f"SELECT id, head_id, relation, tail_id FROM found_facts WHERE id IN ({ids}) {first}"
+    return list(connection.exec_driver_sql(query, selection.parameters))
+
+
+def _undecided_ids(selection: Selection, condition: str, first: str = "") -> str:
+    """SQL that stays on an index. `first` cuts short what is read for each relation, or for each end."""
+    wanted = f"{STATUSES[selection.status]} AND {condition} AND {UNDECIDED}"
+    if selection.entities is None:
+        return f"""SELECT f.id FROM relations r CROSS JOIN found_facts f WHERE :relation IN ('', r.name)
+            AND f.id IN (SELECT id FROM found_facts INDEXED BY found_by_relation
+                WHERE relation = r.name AND {wanted} {first})"""
+    return " UNION ".join(
+        f"""SELECT * FROM (SELECT id FROM found_facts INDEXED BY found_by_{end}
+            WHERE {end}_id {_AMONG} AND :relation IN ('', relation) AND {wanted} {first})"""
+        for end in _OTHER_END
+    )
+
+
+def _list_decided(connection: Connection, selection: Selection, size: int, after: str) -> Listing:
+    # A rejection may hold under several ids. With max(), SQLite shows it under those that the run knows best.
+    query = f"""SELECT v.head_id, v.relation, v.tail_id,
+            printf('%s %s %s %s', decided_at, decided_head, decided_relation, decided_tail) AS place,
+            max(2 * (f.id NOT NULL) + (SELECT count(*) FROM entities WHERE id IN (v.head_id, v.tail_id)))
+        FROM verdicts v LEFT JOIN found_facts f USING (head_id, relation, tail_id)
+        WHERE verdict = :verdict AND NOT mirrored AND :relation IN ('', v.relation)
+            AND (:entities = 'null' OR v.head_id {_AMONG} OR v.tail_id {_AMONG})
+        GROUP BY decided_head, decided_relation, decided_tail ORDER BY place DESC"""
+    rows = connection.exec_driver_sql(query, selection.parameters | {"verdict": _VERDICTS[selection.status]}).all()
+    start = sum(row.place >= after for row in rows) if after else 0
+    return Listing(
+        facts=[row[:3] for row in rows[start : start + size]],
+        total=len(rows),
+        earlier=start,
+        previous=rows[start - size - 1].place if start > size else "" if start else None,
+        next=rows[start + size - 1].place if start + size < len(rows) else None,
+    )
+
+
+def describe_entity(connection: Connection, id_: str) -> Row | None:
+    """id, name, type, given and aliases."""
     query = """SELECT e.*, (SELECT group_concat(alias, ', ') FROM aliases WHERE entity_id = e.id) AS aliases
-        FROM json_each(?) j CROSS JOIN entities e ON e.id = j.value ORDER BY j.key"""
-    return list(connection.exec_driver_sql(query, (json.dumps(ids),)))
+        FROM entities e WHERE id = ?"""
+    return connection.exec_driver_sql(query, (id_,)).first()
 
 
-def given_neighbours(connection: Connection, entity: str, limit: int) -> dict[tuple[str, bool], list[Neighbour]]:
-    """The entity's given facts, up to `limit` in each direction, by relation and by whether it is the head."""
-    groups: dict[tuple[str, bool], list[Neighbour]] = {}
-    for own, other in (("head", "tail"), ("tail", "head")):
-        query = f"""SELECT head_id, relation, tail_id, e.id, e.name
+def telling_facts(connection: Connection, entity: str, limit: int) -> list[Triple]:
+    """A few facts that tell an entity from its namesakes: given ones first, and those that it is the head of."""
+    query = " UNION ALL ".join(
+        f"SELECT head_id, relation, tail_id FROM {table} f WHERE {end}_id = :entity AND {condition} AND NOT {REJECTED}"
+        for table, condition in (("given_facts", "1"), ("found_facts", "+accepted AND NOT given"))
+        for end in _OTHER_END
+    )
+    return [row[:] for row in connection.exec_driver_sql(f"{query} LIMIT :limit", {"entity": entity, "limit": limit})]
+
+
+def given_neighbours(connection: Connection, entity: str, limit: int, skip: int = 0) -> list[Neighbours]:
+    """The entity's given facts by relation and direction: of each group, `limit` after the first `skip` by name."""
+    groups = []
+    for end, other in _OTHER_END.items():
+        wanted = f"f.{end}_id = :entity AND NOT {REJECTED}"
+        counts = f"SELECT relation, count(*) FROM given_facts f WHERE {wanted} GROUP BY relation"
+        rows = f"""SELECT head_id, relation, tail_id, e.id, e.name
             FROM given_facts f CROSS JOIN entities e ON e.id = f.{other}_id
-            WHERE f.{own}_id = ? AND NOT {REJECTED} LIMIT ?"""
-        for row in connection.exec_driver_sql(query, (entity, limit)):
-            groups.setdefault((row.relation, own == "head"), []).append(Neighbour(row[:3], *row[3:]))
+            WHERE relation = :relation AND {wanted} ORDER BY e.name, e.id LIMIT :limit OFFSET :skip"""
+        for relation, total in connection.exec_driver_sql(counts, {"entity": entity}).all():
+            values = {"entity": entity, "relation": relation, "limit": limit, "skip": skip}
+            groups.append(Neighbours(relation, end, total, list(connection.exec_driver_sql(rows, values))))
     return groups

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 Triple = tuple[str, str, str]  # head_id, relation, tail_id
 
@@ -29,6 +29,7 @@ class Sentence(NamedTuple):
     text: str
     score: float | None
     spans: str  # of the head and the tail in `text`, as in "0..5 12..20"
+    id: int | None = None  # in the table `sentences`, if this run has it
 
 
 class Fact(NamedTuple):
@@ -43,12 +44,19 @@ class Fact(NamedTuple):
     reasons: list[tuple[str, float]]
     sentences: list[Sentence]  # the best few
     mentions: int
+    mirrored: bool  # the run does not have it this way round, so all that it says is of the mirror or inverse
+    origin: str  # of its decision
+    absent: set[str]  # the ids among its two that are no entities of this run
 
 
 def read_spans(spans: str | None) -> list[int]:
     """The start and end of the head and of the tail, or nothing."""
     found = _SPANS.fullmatch(spans or "")
     return [int(offset) for offset in found.groups()] if found else []
+
+
+def write_spans(head: list[int], tail: list[int]) -> str:
+    return "{}..{} {}..{}".format(*head, *tail) if head and tail else ""
 
 
 def split_reason(reason: str | None) -> list[tuple[str, float]]:
@@ -68,46 +76,40 @@ def count_new(connection: Connection) -> Counter[str]:
     return counts
 
 
+def sum_new_scores(connection: Connection) -> dict[str, float]:
+    """The sum of `score` in `new_facts` for each relation."""
+    query = f"""SELECT name, (SELECT total(score) FROM found_facts
+            WHERE relation = r.name AND {STATUSES["new"]} AND {UNDECIDED})
+        + (SELECT count(*) FROM accepted_facts WHERE relation = r.name) FROM relations r"""
+    return dict(row[:] for row in connection.exec_driver_sql(query))
+
+
+def count_found_again(connection: Connection) -> Counter[str]:
+    """For each relation, the given facts that reached the threshold, as themselves or as their mirror or inverse."""
+    found = "relations r CROSS JOIN found_facts f ON f.relation = r.name AND f.given = 1 AND f.accepted = 1"
+    given = " UNION ".join(
+        f"SELECT g.* FROM {found} CROSS JOIN given_facts g ON (g.head_id, g.relation, g.tail_id) = ({form})"
+        for form in ("f.head_id, f.relation, f.tail_id", "f.tail_id, r.inverse, f.head_id")
+    )
+    return Counter(connection.exec_driver_sql(f"SELECT relation FROM ({given})").scalars())
+
+
 def count_verdicts(connection: Connection) -> Counter[str]:
     return Counter(connection.exec_driver_sql("SELECT verdict FROM decisions").scalars())
 
 
-def best_undecided(
-    connection: Connection,
-    status: str,
-    limit: int,
-    relation: str = "",
-    entities: Sequence[str] | None = None,
-    after: int = 0,
-) -> dict[int, Triple]:
-    """Facts by id, best first, from the id `after` on. With `entities`, those that have one of them at either end."""
-    wanted = f"{STATUSES[status]} AND id > :after AND {UNDECIDED}"
-    if entities is None:
-        ids = f"""SELECT f.id FROM relations r CROSS JOIN found_facts f WHERE :relation IN ('', r.name)
-            AND f.id IN (SELECT id FROM found_facts INDEXED BY found_by_relation
-                WHERE relation = r.name AND {wanted} ORDER BY id LIMIT :limit)"""
-    else:
-        ids = " UNION ALL ".join(
-            f"""SELECT * FROM (SELECT id FROM found_facts INDEXED BY found_by_{end}
-                WHERE {end}_id IN (SELECT value FROM json_each(:entities)) AND :relation IN ('', relation) AND {wanted}
-                ORDER BY id LIMIT :limit)"""
-            for end in ("head", "tail")
-        )
-    query = f"SELECT id, head_id, relation, tail_id FROM found_facts WHERE id IN ({ids}) ORDER BY id LIMIT :limit"
-    values = {"relation": relation, "entities": json.dumps(entities), "after": after, "limit": limit}
-    return {row[0]: row[1:] for row in connection.exec_driver_sql(query, values)}
-
-
 _FACT = """
     SELECT f.id, f.score, f.accepted, f.reason, h.name AS head, t.name AS tail,
+        (SELECT inverse FROM relations WHERE name = x.relation) AS inverse,
         f.given OR g.head_id IS NOT NULL AS given, (SELECT count(*) FROM mentions WHERE fact_id = f.id) AS mentions
     FROM (SELECT ? AS head_id, ? AS relation, ? AS tail_id) x
         LEFT JOIN found_facts f USING (head_id, relation, tail_id)
         LEFT JOIN given_facts g USING (head_id, relation, tail_id)
         LEFT JOIN entities h ON h.id = x.head_id LEFT JOIN entities t ON t.id = x.tail_id"""
 _SENTENCES = """
-    SELECT s.document, s.text, m.score, printf('%d..%d %d..%d',
-        head_start - s.start, head_end - s.start, tail_start - s.start, tail_end - s.start)
+    SELECT s.document, s.text, m.score, s.id,
+        printf('%d..%d', head_start - s.start, head_end - s.start) AS head,
+        printf('%d..%d', tail_start - s.start, tail_end - s.start) AS tail
     FROM (SELECT * FROM mentions WHERE fact_id = ? ORDER BY score DESC, sentence_id LIMIT ? OFFSET ?) m
         JOIN sentences s ON s.id = m.sentence_id ORDER BY m.score DESC, s.id"""
 _DECISIONS = """
@@ -117,19 +119,65 @@ _DECISIONS = """
 
 
 def load_facts(connection: Connection, triples: Iterable[Triple], sentences: int, skip: int = 0) -> list[Fact]:
-    """All that a reader needs to judge each fact. One that this run did not find is told from its decision."""
-    triples, facts, query = list(triples), [], connection.exec_driver_sql
-    decisions = {row[:3]: row for row in query(_DECISIONS, (json.dumps([triple[0] for triple in triples]),))}
-    for triple in triples:
-        row, decision = query(_FACT, triple).one(), decisions.get(triple)
-        names, shown = triple[::2], [Sentence(*one) for one in query(_SENTENCES, (row.id, sentences, skip))]
-        if decision and not decision.mirrored:
-            names = decision.head, decision.tail
-            if decision.sentence and row.id is None:
-                shown = [Sentence(decision.document or "", decision.sentence, None, decision.spans or "")]
-        status = "given" if row.given else "" if row.id is None else "new" if row.accepted else "doubtful"
-        head, tail, verdict = row.head or names[0], row.tail or names[1], decision.verdict if decision else ""
-        facts.append(
-            Fact(*triple, head, tail, row.score, status, verdict, split_reason(row.reason), shown, row.mentions)
-        )
-    return facts
+    """All that a reader needs to judge each fact, with its best `sentences` after the first `skip`."""
+    triples = list(triples)
+    heads = json.dumps([triple[0] for triple in triples])
+    decisions = {row[:3]: row for row in connection.exec_driver_sql(_DECISIONS, (heads,))}
+    return [_load_fact(connection, triple, decisions.get(triple), sentences, skip) for triple in triples]
+
+
+def _load_fact(connection: Connection, triple: Triple, decision: Row | None, sentences: int, skip: int) -> Fact:
+    """A fact that this run did not find is told from its mirror or inverse, and failing that from its decision."""
+    head_id, _, tail_id = triple
+    found = own = connection.exec_driver_sql(_FACT, triple).one()
+    if own.id is None and own.inverse:
+        found = connection.exec_driver_sql(_FACT, (tail_id, own.inverse, head_id)).one()
+    shown = []
+    for row in connection.exec_driver_sql(_SENTENCES, (found.id, sentences, skip)):
+        spans = f"{row.head} {row.tail}" if found is own else f"{row.tail} {row.head}"
+        shown.append(Sentence(row.document, row.text, row.score, spans, row.id))
+    names, mentions = (head_id, tail_id), found.mentions
+    if decision and not decision.mirrored:
+        names = decision.head, decision.tail
+        if decision.sentence and found.id is None:
+            shown, mentions = [_judged_sentence(connection, decision)], 1
+    status = (
+        "given" if own.given or found.given else "" if found.id is None else "new" if found.accepted else "doubtful"
+    )
+    return Fact(
+        *triple,
+        head=own.head or names[0],
+        tail=own.tail or names[1],
+        score=found.score,
+        status=status,
+        verdict=decision.verdict if decision else "",
+        reasons=split_reason(found.reason),
+        sentences=shown,
+        mentions=mentions,
+        mirrored=found is not own,
+        origin=(decision.origin or "") if decision else "",
+        absent={id_ for id_, name in ((head_id, own.head), (tail_id, own.tail)) if name is None},
+    )
+
+
+def _judged_sentence(connection: Connection, decision: Row) -> Sentence:
+    query = "SELECT id FROM sentences WHERE document = ? AND text = ?"
+    id_ = connection.exec_driver_sql(query, (decision.document, decision.sentence)).scalar()
+    return Sentence(decision.document or "", decision.sentence, None, decision.spans or "", id_)
+
+
+def load_contexts(connection: Connection, facts: Iterable[Fact]) -> dict[int, Row]:
+    """The document's `title`, and the text `before` and `after`, by the id of each of these facts' sentences."""
+    columns = set(connection.exec_driver_sql("SELECT name FROM pragma_table_info('contexts')").scalars())
+    if not columns >= {"sentence_id", "title", "before", "after"}:  # release 0.1.0 stored none
+        return {}
+    ids = json.dumps([sentence.id for fact in facts for sentence in fact.sentences])
+    query = "SELECT * FROM contexts WHERE sentence_id IN (SELECT value FROM json_each(?))"
+    return {row.sentence_id: row for row in connection.exec_driver_sql(query, (ids,))}
+
+
+def worded_facts(connection: Connection, relation: str, status: str, limit: int) -> list[Row]:
+    """`head_id`, `relation`, `tail_id` and `reason` of the relation's best facts with this status."""
+    query = f"""SELECT head_id, relation, tail_id, reason FROM found_facts WHERE id IN (SELECT id FROM found_facts
+        WHERE relation = ? AND {STATUSES[status]} ORDER BY id LIMIT ?) ORDER BY id"""
+    return list(connection.exec_driver_sql(query, (relation, limit)))

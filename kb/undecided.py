@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, Row
 
 from kb.found import DECIDED_FACTS, STATUSES, UNDECIDED, Triple
 
 _NEAREST = " UNION ALL ".join(
-    f"""SELECT f.head_id, f.relation, f.tail_id, f.reason, f.score, coalesce(r.threshold, 0.5) AS threshold
+    f"""SELECT f.head_id, f.relation, f.tail_id, f.id, f.reason, f.score, coalesce(r.threshold, 0.5) AS threshold
         FROM relations r CROSS JOIN found_facts f WHERE f.id IN (SELECT id FROM found_facts
-            WHERE relation = r.name AND {STATUSES[status]} AND {UNDECIDED} ORDER BY id {order} LIMIT :each)"""
+            WHERE relation = r.name AND {STATUSES[status]} AND {UNDECIDED}
+                AND id NOT IN (SELECT value FROM json_each(:skipped)) ORDER BY id {order} LIMIT :each)"""
     for status, order in (("new", "DESC"), ("doubtful", "ASC"))
 )
 
 
-def nearest_to_thresholds(connection: Connection, each: int) -> list[Row]:
-    """For each relation, this many undecided facts from either side of its threshold."""
-    return list(connection.exec_driver_sql(_NEAREST, {"each": each}))
+def nearest_to_thresholds(connection: Connection, each: int, skipped: Sequence[int]) -> list[Row]:
+    """For each relation, this many undecided facts from either side of its threshold, other than the `skipped` ids."""
+    return list(connection.exec_driver_sql(_NEAREST, {"each": each, "skipped": json.dumps(skipped)}))
 
 
 def decided_reasons(connection: Connection) -> list[Row]:
@@ -45,15 +47,17 @@ def triple_of(connection: Connection, id_: int) -> Triple:
     return connection.exec_driver_sql(query, (id_,)).one()[:]
 
 
+def ids_of(connection: Connection, facts: Sequence[Triple]) -> list[int]:
+    """Of those among these facts that this run found."""
+    query = "SELECT id FROM found_facts WHERE (head_id, relation, tail_id) = (?, ?, ?)"
+    return [id_ for fact in facts for id_ in connection.exec_driver_sql(query, fact).scalars()]
+
+
+def still_undecided(connection: Connection, ids: Sequence[int]) -> list[int]:
+    query = f"""SELECT id FROM (SELECT key, value AS id FROM json_each(?)) WHERE {UNDECIDED} ORDER BY key"""
+    return list(connection.exec_driver_sql(query, (json.dumps(ids),)).scalars())
+
+
 def count_accepted(connection: Connection) -> int:
     """The facts that the user accepted and was not given."""
     return connection.exec_driver_sql("SELECT count(*) FROM accepted_facts").scalar_one()
-
-
-def count_unfound_decisions(connection: Connection) -> int:
-    """The decisions on facts that the last run neither found nor was given."""
-    query = """SELECT count(*) FROM (SELECT 1 FROM verdicts v
-            LEFT JOIN found_facts f USING (head_id, relation, tail_id)
-            LEFT JOIN given_facts g USING (head_id, relation, tail_id)
-        GROUP BY decided_head, decided_relation, decided_tail HAVING count(f.id) + count(g.head_id) = 0)"""
-    return connection.exec_driver_sql(query).scalar_one()

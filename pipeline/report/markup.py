@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -24,6 +25,16 @@ def highlight(sentence: Sentence) -> list[tuple[str, str]]:
     return pieces
 
 
+def needs_name(words: str, name: str) -> bool:
+    """Whether a reader must be told who is meant, as by "he" or "the firm". A part of the name speaks for itself."""
+    said, named = (set(re.findall(r"\w+", text.casefold())) for text in (words, name))
+    return not (said <= named or named <= said)
+
+
+def _listed(items: list[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
 def environment(*packages: str) -> Environment:
     """Finds templates in these packages, and then among the report's."""
     loader = ChoiceLoader([PackageLoader(package) for package in (*packages, "pipeline.report")])
@@ -32,8 +43,11 @@ def environment(*packages: str) -> Environment:
     )
     templates.filters.update(
         highlight=highlight,
+        needs_name=needs_name,
+        listed=_listed,
+        counted=lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
         number=lambda value: "–" if value is None else f"{value:,}",
         score=lambda value: "–" if value is None else f"{value:.2f}",
-        percent=lambda value: f"{value:.0%}",
+        percent=lambda value: "–" if value is None else f"{value:.0%}",
     )
     return templates

@@ -3,52 +3,79 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
-from kb.found import best_undecided, count_new, count_verdicts, load_facts
-from kb.overview import count_statuses, list_patterns, list_relations, list_skipped, run_record, score_bands
-from pipeline.report.advice import advise
+from kb.browse import Selection, list_facts
+from kb.found import Fact, count_verdicts, load_contexts, load_facts, split_reason, worded_facts
+from kb.overview import count_statuses, list_patterns, list_skipped, list_unmatched, run_record, score_bands
+from pipeline.report.grades import GOOD_PRECISION, RelationGrade, grade_relations
 from pipeline.report.markup import environment
+from pipeline.report.reasons import carrying_words
 
 BINS = 20
 _DETAILED = 50  # relations with a section of their own
 _TOP = 5
+_SEARCHED = 2000  # facts of a relation, for an example of each pattern
 _SKIPS = 200
+_UNMATCHED = 50
 _FIGURES = ("precision", "recall", "f1", "average_precision")
 
 
 def render(connection: Connection, evaluation: bytes) -> str:
-    run, new, bands = run_record(connection), count_new(connection), score_bands(connection, BINS)
-    relations = sorted(list_relations(connection), key=lambda row: (-new[row.name], row.name))
-    skipped, skips = list_skipped(connection, _SKIPS)
+    run, bands = run_record(connection), score_bands(connection, BINS)
     seeds = bool(run["settings"].get("seeds"))
+    grades = grade_relations(connection)
+    unmatched_counts, unmatched = list_unmatched(connection, [grade.relation.name for grade in grades], _UNMATCHED)
+    skipped, skips = list_skipped(connection, _SKIPS)
     page = environment().get_template("report.html")
     return page.render(
+        written=datetime.now().astimezone(),
         settings=run["settings"],
         summary=run["summary"],
         seeds=seeds,
-        relations=relations,
-        totals={name: sum(getattr(row, name) or 0 for row in relations) for name in ("given", "matched", "feedback")},
-        new=new,
-        advice={row.name: advise(row, new[row.name], seeds) for row in relations},
-        details=[_detail(connection, row, bands) for row in relations[:_DETAILED]],
+        grades=grades,
+        good_precision=GOOD_PRECISION,
+        totals={name: sum(getattr(one.relation, name) or 0 for one in grades) for name in ("given", "matched")},
+        details=[_detail(connection, grade, bands) for grade in grades[:_DETAILED]],
         verdicts=count_verdicts(connection),
+        unmatched=unmatched,
+        unmatched_counts=unmatched_counts,
         skipped=skipped,
         skips=skips,
         evaluation=_read_evaluation(evaluation),
     )
 
 
-def _detail(connection: Connection, relation: Row, bands: list[tuple[int, int]]) -> dict[str, Any]:
-    histogram = [count_statuses(connection, relation.name, *band) for band in bands]
+def _detail(connection: Connection, grade: RelationGrade, bands: list[tuple[int, int]]) -> dict[str, Any]:
+    name = grade.relation.name
+    histogram = [count_statuses(connection, name, *band) for band in bands]
+    facts = load_facts(connection, list_facts(connection, Selection("new", name), _TOP).facts, sentences=1)
     return {
-        "relation": relation,
+        "grade": grade,
         "histogram": histogram if any(any(counts.values()) for counts in histogram) else [],
-        "patterns": list_patterns(connection, relation.name),
-        "facts": load_facts(connection, best_undecided(connection, "new", _TOP, relation.name).values(), sentences=1),
+        "wordings": _wordings(connection, name),
+        "facts": facts,
+        "contexts": load_contexts(connection, facts),
     }
+
+
+def _wordings(connection: Connection, relation: str) -> list[tuple[tuple[str, ...], float, Fact]]:
+    """The relation's patterns in words, heaviest first, each with its weight and a fact that it led to."""
+    rows = [row for status in ("new", "given") for row in worded_facts(connection, relation, status, _SEARCHED)]
+    first_fact = {pattern: row[:3] for row in reversed(rows) for pattern, _ in split_reason(row.reason)[:1]}
+    patterns = [row for row in list_patterns(connection, relation) if row.pattern in first_fact]
+    facts = load_facts(connection, [first_fact[row.pattern] for row in patterns], sentences=1)
+    weights: dict[tuple[str, ...], float] = defaultdict(float)
+    examples: dict[tuple[str, ...], Fact] = {}
+    for row, fact in zip(patterns, facts, strict=True):
+        words = tuple(carrying_words([row.pattern], fact.sentences[0]))
+        weights[words] += row.weight
+        examples.setdefault(words, fact)
+    return [(words, weights[words], examples[words]) for words in sorted(weights, key=lambda words: -weights[words])]
 
 
 def _read_evaluation(text: bytes) -> dict[str, Any] | None:

@@ -45,12 +45,13 @@ def _default_workdir() -> Path:
 
 
 def _transfer(workdir: Path, source: str | None, out: Path | None) -> None:
-    from kb.review import export_decisions, import_decisions
-    from pipeline.review.app import describe_import
+    from kb.review import export_decisions, import_table
+    from kb.user_files import note_inputs
 
     database = workdir / DATABASE
     if source:
-        print(describe_import(database, import_decisions(database, source)))
+        print(import_table(database, source).describe())
+        note_inputs(workdir, [source])
         write_report(workdir)
     if out:
         print(f"Decisions written to {out}: {export_decisions(database, out):,}.")

@@ -8,6 +8,8 @@ facts with the same pattern, which one verdict would move too. The divisors spre
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from sqlalchemy import Connection
 
@@ -18,10 +20,10 @@ from kb.undecided import decided_reasons, nearest_to_thresholds
 _POOL = 4000  # facts weighed for one page: those nearest to each relation's threshold
 
 
-def next_in_queue(connection: Connection, count: int) -> list[Triple]:
-    """The `count` undecided facts to ask about next, most useful first."""
+def next_in_queue(connection: Connection, count: int, skipped: Sequence[int] = ()) -> list[Triple]:
+    """The `count` undecided facts to ask about next, most useful first. `skipped` holds ids to leave out."""
     sides = 2 * len(list_relations(connection))
-    pool = nearest_to_thresholds(connection, each=max(count, _POOL // (sides or 1)))
+    pool = nearest_to_thresholds(connection, max(count, _POOL // (sides or 1)), skipped)
     if not pool:
         return []
     rows = [(row.relation, row.reason) for row in (*pool, *decided_reasons(connection))]

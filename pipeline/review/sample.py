@@ -1,12 +1,12 @@
 """Estimate the precision of `new_facts` from a random sample.
 
-The facts that the extractor accepted are shuffled once for each run. The sample is the start of that order, up to
-the first undecided fact, and takes in facts decided elsewhere too, so no choice of the queue or the user can skew
-it. It estimates how many of all those facts are right. Less the ones known to be right, that is the number right
-among the undecided, and the rest of `new_facts` was accepted by the user. Keeping that number between none and
-all of them is the estimate's only bias.
+The facts that the extractor accepted are shuffled once for each run, and those that were decided before sampling
+began are left out. The sample is the start of that order, up to the first undecided fact. It takes in facts decided
+elsewhere meanwhile, so no choice of the queue or the user can skew it. It estimates how many of all those facts are
+right. Less the ones known to be right, that is the number right among the undecided, and the rest of `new_facts` was
+accepted by the user. Keeping that number between none and all of them is the estimate's only bias.
 
-A new run draws a new order, because its model has learnt from the last sample.
+A new run draws a new order, because its model has learnt from the last sample. So a sample's verdicts name their run.
 """
 
 from __future__ import annotations
@@ -20,7 +20,8 @@ from sqlalchemy import Connection, Row
 
 from kb.found import Triple
 from kb.overview import run_digest
-from kb.undecided import count_accepted, new_fact_ids, triple_of, verdicts_on_new_facts
+from kb.undecided import count_accepted, ids_of, new_fact_ids, triple_of, verdicts_on_new_facts
+from pipeline.review.per_run import run_name
 
 _Z = 1.96  # 95%
 
@@ -40,33 +41,42 @@ class Sample:
     def __init__(self, connection: Connection) -> None:
         seed = list(run_digest(connection).encode())
         self._order = np.random.default_rng(seed).permutation(np.sort(new_fact_ids(connection)).astype(int))
+        self.origin = f"sample {run_name(connection)}"  # of the sample's own verdicts
 
     def next(self, connection: Connection, count: int) -> list[Triple]:
         """The first undecided facts in the order."""
-        decided = verdicts_on_new_facts(connection)
-        ids = [id_ for id_ in self._order[: len(decided) + count].tolist() if id_ not in decided][:count]
-        return [triple_of(connection, id_) for id_ in ids]
+        return [triple_of(connection, id_) for id_ in self._next_ids(verdicts_on_new_facts(connection), count)]
+
+    def _next_ids(self, decided: dict[int, Row], count: int) -> list[int]:
+        return [id_ for id_ in self._order[: len(decided) + count].tolist() if id_ not in decided][:count]
+
+    def asks_about(self, connection: Connection, fact: Triple, count: int) -> bool:
+        """Whether the fact is among the next `count`."""
+        return not set(self._next_ids(verdicts_on_new_facts(connection), count)).isdisjoint(ids_of(connection, [fact]))
 
     def estimate(self, connection: Connection) -> Estimate | None:
-        """With a 95% interval. None until the sample has a verdict of its own."""
-        decided, total = verdicts_on_new_facts(connection), len(self._order)
-        sample, undecided = self._drawn(decided), total - len(decided)
-        accepted = count_accepted(connection)
+        """With a 95% interval. None until the sample has a verdict of its own, or every fact has one."""
+        decided, accepted = verdicts_on_new_facts(connection), count_accepted(connection)
+        undecided = len(self._order) - len(decided)
+        began = min((one.time for one in decided.values() if one.origin == self.origin), default="")
+        since = {id_: one for id_, one in decided.items() if one.time >= began}
+        order = [id_ for id_ in self._order[: len(decided) + 1].tolist() if id_ in since or id_ not in decided]
+        start = [since[id_] for id_ in takewhile(since.__contains__, order)]
+        sample, total = self._drawn(start) if undecided else start, len(since) + undecided
         if not sample or not accepted + undecided:
             return None
-        right, known = (sum(one.is_right for one in verdicts) for verdicts in (sample, decided.values()))
+        right, known = (sum(one.is_right for one in verdicts) for verdicts in (sample, since.values()))
         precision, low, high = (
             (accepted + min(max(share * total - known, 0), undecided)) / (accepted + undecided)
             for share in (right / len(sample), *_wilson(right, len(sample), total))
         )
         return Estimate(precision, low, high, len(sample), right, accepted + undecided)
 
-    def _drawn(self, decided: dict[int, Row]) -> list[Row]:
-        """The decided start of the order. What was decided elsewhere after sampling ended does not lengthen it."""
-        start = [decided[id_] for id_ in takewhile(decided.__contains__, self._order[: len(decided)].tolist())]
-        own = [place for place, one in enumerate(start, 1) if one.origin == "sample"]
+    def _drawn(self, start: list[Row]) -> list[Row]:
+        """Of the decided start of the order. What was decided elsewhere after sampling ended does not lengthen it."""
+        own = [place for place, one in enumerate(start, 1) if one.origin == self.origin]
         if not own:
-            return start if len(start) == len(self._order) else []
+            return []
         ended = max(start[place - 1].time for place in own)
         return [*start[: own[-1]], *takewhile(lambda one: one.time <= ended, start[own[-1] :])]
 

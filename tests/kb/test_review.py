@@ -152,6 +152,11 @@ def test_import_reads_a_table_of_names_as_a_person_saves_it(database, tmp_path, 
         ("head,relation,tail,verdict\na,runs,b,accept\nc,runs,d,maybe\n", "line 3: 'maybe' is not a verdict"),
         ("head,relation,tail\na,runs,b\n", "no 'verdict' column"),
         ("head,relation,tail,verdict\na,runs,,accept\n", "line 2: the row has no tail"),
+        ("head,relation,tail,verdict\na,runs,b,no\nFoxholm,supplies,reject\n", "line 3: the row is short"),
+        ("head,relation,tail,verdict\nFoxholm,suplies,q,no\n", "line 2: .* no relation 'suplies'.* are supplies"),
+        ("head,relation,tail,verdict\nFoxhlom,supplies,q,no\n", "line 2: .* 'Foxhlom', but one is called 'Foxholm'"),
+        ("head,relation,tail,verdict\nFoxholm,runs,q,no\nnew:foxholm,runs,q,yes\n", "line 3: .* line 2 rejects"),
+        ("head,relation,tail,verdict\na,runs,b,no\nb,run_by,a,yes\n", "line 3: .* line 2 rejects"),
     ],
 )
 def test_a_bad_import_changes_nothing(database, tmp_path, text, message):
@@ -159,3 +164,13 @@ def test_a_bad_import_changes_nothing(database, tmp_path, text, message):
     with pytest.raises(IrmieError, match=message):
         import_decisions(database, str(path))
     assert read_decisions(database) == []
+
+
+def test_import_names_open_rows_and_tells_namesakes_by_their_facts(database, tmp_path, caplog):
+    store(database, [found("F2 supplies q")], names={"F1": "Foxholm", "F2": "Foxholm"})
+    (path := tmp_path / "in.csv").write_text("head,relation,tail,verdict\nFoxholm,supplies,q,no\na,runs,b\n")
+    assert [decision[:4] for decision in import_decisions(database, path)] == [("F2", "supplies", "q", "reject")]
+    assert caplog.messages == ["Rows with no verdict, passed over: line 3 (a runs b)."]
+    path.write_text("head,relation,tail,verdict\nFoxholm,runs,q,no\n")
+    with pytest.raises(IrmieError, match="several entities: F1, F2"):
+        import_decisions(database, path)

@@ -1,138 +1,109 @@
-const $ = (selector) => document.querySelector(selector);
-const cards = [...document.querySelectorAll(".fact")];
-const VERBS = { accept: "Accepted", reject: "Rejected", "": "Undecided again" };
-// What `u` takes back: each entry is a decision that restores the state before a change. It outlasts the page.
-const history = JSON.parse(sessionStorage.history ?? "[]");
-let current = 0;
-let pending = 0;
-let changes = Promise.resolve();
+// The keys, the buttons and the turning of pages.
 
-const decisionOf = (card) => JSON.parse(card.dataset.decision);
-const keyOf = (decision) => JSON.stringify([decision.head_id, decision.relation, decision.tail_id]);
-const cardOf = (decision) => cards.find((card) => keyOf(decisionOf(card)) === keyOf(decision));
+import { ask, decide, inTurn, parse, post, undo, whenIdle } from "./changes.js";
+import { openCorrection } from "./corrections.js";
+import { $, cardInView, cards, current, moveTo, select, startCursor, step } from "./cursor.js";
+import { failures, say, showFailures } from "./messages.js";
 
-function say(text, isError = false) {
-  $("#message").textContent = text;
-  $("#message").classList.toggle("error", isError);
+// Show another list without leaving the page, so that neither the focus nor a key is lost on the way.
+async function show(address) {
+  const page = parse(await (await ask(address)).text());
+  for (const part of ["#tabs", "#results"]) $(part)?.replaceWith($(part, page));
+  history[address === location.href ? "replaceState" : "pushState"](null, "", address);
+  select(cards()[0]);
+  showFailures();
 }
 
-function select(index, scroll = true) {
-  current = Math.max(0, Math.min(index, cards.length - 1));
-  cards.forEach((card, at) => card.classList.toggle("current", at === current));
-  if (!scroll) return;
-  cards[current]?.focus({ preventScroll: true });
-  cards[current]?.scrollIntoView({ block: "nearest" });
+// The queue and the sample turn by themselves once no card is left open.
+async function turnIfDone() {
+  const isDone = cards().every((card) => card.dataset.verdict || card.matches(".skipped"));
+  if (!["queue", "sample"].includes(document.body.dataset.page) || !isDone || failures.size || current()) return;
+  if (!$("#next")) return;
+  await show($("#next").href);
+  scrollTo(0, 0);
 }
 
-async function post(path, body, headers = {}) {
-  const options = { method: "POST", body, headers: { ...headers, "X-Token": $("meta[name=token]").content } };
-  const response = await fetch(path, options).catch(() => {
-    throw new Error("The server does not answer. Start irmie-review again and reload this page.");
+function moveOn(card) {
+  const next = cards()[cards().indexOf(card) + 1];
+  moveTo(next);
+  if (!next) inTurn(turnIfDone);
+}
+
+function skip(card) {
+  if (!$("[name=skip]", card)) return say("Facts cannot be skipped on this page.");
+  card.classList.add("skipped");
+  moveOn(card);
+}
+
+// A key never acts on a card that is out of view, or that the cursor has moved past.
+const onCard = (act) => () => {
+  const card = cardInView();
+  if (card) act(card);
+  else if (current()) moveTo(current());
+  else say(cards().length ? "That was the last fact on this page. Press k to go back to it." : "There is no fact here.");
+};
+
+const give = (verdict) =>
+  onCard((card) => {
+    decide(card, verdict);
+    moveOn(card);
   });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
 
-// Changes go one at a time, so they arrive in the order of the keys.
-function inTurn(change) {
-  pending += 1;
-  changes = changes
-    .then(change)
-    .catch((error) => say(`Not saved. ${error.message}`, true))
-    .finally(() => (pending -= 1));
+function follow(link) {
+  whenIdle().then(() => link?.click());
 }
-
-// A card shows a verdict only once the database has it.
-async function save(decision) {
-  const card = cardOf(decision);
-  const slow = setTimeout(() => say("Saving… A run may be storing its results."), 700);
-  card?.classList.add("saving");
-  try {
-    const response = await post("/decide", JSON.stringify(decision), { "Content-Type": "application/json" });
-    const counts = await response.json();
-    for (const verdict of ["accept", "reject"]) $(`#${verdict}-count`)?.replaceChildren(counts[verdict] ?? 0);
-  } finally {
-    clearTimeout(slow);
-    card?.classList.remove("saving");
-  }
-  if (card) card.dataset.verdict = decision.verdict;
-  card?.querySelectorAll("button").forEach((one) => (one.ariaPressed = one.value === decision.verdict));
-  say(`${VERBS[decision.verdict]}: ${decision.head} · ${decision.relation} · ${decision.tail}`);
-  const estimate = $("#estimate") && (await fetch("/estimate").catch(() => null));
-  if (estimate?.ok) $("#estimate").textContent = await estimate.text();
-}
-
-function keepHistory() {
-  try {
-    sessionStorage.history = JSON.stringify(history.slice(-100));
-  } catch {
-    sessionStorage.removeItem("history"); // over the quota: undo reaches back to this page's start only
-  }
-}
-
-function decide(card, verdict) {
-  inTurn(async () => {
-    const before = { ...decisionOf(card), verdict: card.dataset.verdict };
-    await save({ ...before, verdict });
-    history.push(before);
-    keepHistory();
-  });
-}
-
-function decideAndMove(verdict) {
-  if (!cards.length) return;
-  const last = current === cards.length - 1;
-  decide(cards[current], verdict);
-  select(current + 1);
-  if (last && ["queue", "sample"].includes(document.body.dataset.page)) {
-    changes.then(() => !pending && cards.every((card) => card.dataset.verdict) && go($("#next")));
-  }
-}
-
-function undo() {
-  inTurn(async () => {
-    const before = history.at(-1);
-    if (!before) return say("Nothing to undo.");
-    await save(before);
-    history.pop();
-    keepHistory();
-    if (cardOf(before)) select(cards.indexOf(cardOf(before)));
-  });
-}
-
-const go = (link) => changes.then(() => link?.click());
 
 const KEYS = {
-  a: () => decideAndMove("accept"),
-  r: () => decideAndMove("reject"),
+  a: give("accept"),
+  r: give("reject"),
+  c: onCard(openCorrection),
+  s: onCard(skip),
   u: undo,
-  j: () => select(current + 1),
-  k: () => select(current - 1),
-  o: () => go(cards[current]?.querySelector(".open")),
-  n: () => go($("#next")),
+  j: () => step(1),
+  k: () => step(-1),
+  o: onCard((card) => follow($(".open", card))),
+  n: () => follow($("#next")),
+  p: () => follow($("#previous")),
   "/": () => $("[type=search]").select(),
 };
 
+// Undo moves the cursor only when the server has answered, and the keys after it wait for that.
+let undoing = null;
+
+function press(key) {
+  const result = undoing ? undoing.then(KEYS[key]) : KEYS[key]();
+  if (!(result instanceof Promise)) return;
+  const waiting = (undoing = result.finally(() => undoing === waiting && (undoing = null)));
+}
+
 addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
-  if (event.target.matches("input, select")) {
+  const key = event.key?.toLowerCase();
+  if (event.target.closest("input, select, .correction")) {
     if (key === "escape") event.target.blur();
   } else if (KEYS[key] && !(event.ctrlKey || event.metaKey || event.altKey)) {
     event.preventDefault();
-    if (!event.repeat || "jk".includes(key)) KEYS[key]();
+    if (!event.repeat || "jk".includes(key)) press(key);
   }
 });
 
-addEventListener("beforeunload", (event) => pending && event.preventDefault());
+addEventListener("click", ({ target, detail }) => {
+  const card = target.closest(".fact");
+  if (detail > 1) return; // a double click counts once
+  if (target.id === "undo") press("u");
+  if (!card) return;
+  select(card);
+  if (target.name === "decide") decide(card, target.value);
+  if (target.name === "correct") openCorrection(card);
+  if (target.name === "skip") skip(card);
+});
 
-cards.forEach((card, index) =>
-  card.addEventListener("click", ({ target }) => {
-    select(index, false);
-    if (target.matches("button")) decide(card, target.value === card.dataset.verdict ? "" : target.value);
-  }),
-);
+$("#relation")?.addEventListener("change", ({ target }) => {
+  const address = new URL(location);
+  address.searchParams.set("relation", target.value);
+  address.searchParams.delete("after");
+  inTurn(() => show(address.href));
+});
 
-$("select")?.addEventListener("change", ({ target }) => target.form.submit());
 $("#import").addEventListener("click", () => $("#file").click());
 $("#file").addEventListener("change", ({ target }) => {
   const form = new FormData();
@@ -140,10 +111,14 @@ $("#file").addEventListener("change", ({ target }) => {
   target.value = "";
   inTurn(async () => {
     sessionStorage.message = await (await post("/import", form)).text();
-    changes.then(() => location.reload());
+    whenIdle().then(() => location.reload());
   });
 });
 
+// Back shows what the database holds now, with controls to match, and not what the browser remembers.
+addEventListener("popstate", () => location.reload());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
 say(sessionStorage.message ?? "");
 sessionStorage.removeItem("message");
-select(0, false);
+startCursor();

@@ -1,4 +1,5 @@
 import json
+from datetime import datetime
 
 import lxml.html
 import pandas as pd
@@ -35,7 +36,7 @@ def evaluate(workdir, text):
 
 def test_shows_sizes_scores_and_highlighted_facts(workdir):
     page = read(workdir)
-    assert page.xpath("//tr[td/a = 'supplies']/td//text()") == [
+    assert page.xpath("//*[@id='method']//tr[td = 'supplies']/td//text()") == [
         "supplies",
         "40",
         "30",
@@ -44,7 +45,6 @@ def test_shows_sizes_scores_and_highlighted_facts(workdir):
         "33",
         "–",
         "0.50",
-        "1",
     ]
     bars = {bar.text_content(): float(bar.get("x")) // 20 for bar in page.xpath("//rect")}
     assert bars == {"1 doubtful": 2, "1 given": 10, "1 new": 19}
@@ -53,18 +53,18 @@ def test_shows_sizes_scores_and_highlighted_facts(workdir):
 
 def test_escapes_all_text_and_loads_nothing(workdir):
     skipped = pd.DataFrame({"source": [MARKUP], "cause": [MARKUP]})
-    patterns = pd.DataFrame({"relation": ["supplies"], "pattern": [MARKUP], "weight": [1.0]})
+    patterns = pd.DataFrame({"relation": ["supplies"], "pattern": ["a pattern"], "weight": [1.0]})
     notes = {"notes": [MARKUP]}
     store(workdir / "kb.sqlite", FACTS, names={"a": MARKUP}, summary=notes, skipped=skipped, patterns=patterns)
     page = read(workdir)
-    assert page.text_content().count(MARKUP) == 6
+    assert page.text_content().count(MARKUP) == 8
     assert not page.xpath("//script | //*[@src] | //*[@href and not(starts-with(@href, '#'))]")
 
 
 def test_advises_on_relations_with_little_evidence(workdir):
     relations = pd.DataFrame({"name": ["a", "b"], "given": 9, "matched": [0, 2], "supported": False})
     store(workdir / "kb.sqlite", relations=relations)
-    none, few = read(workdir).xpath("//section/p[@class='note']/text()")
+    none, few = read(workdir).xpath("//*[@class='grades']//td[last()]/text()")
     assert "spelt as in the text" in none
     assert "Only 2 of its 9 facts" in few
 
@@ -109,3 +109,40 @@ def test_a_very_long_sentence_is_cut_around_the_names():
     pieces = highlight(Sentence("", "A".join(["x" * 5000] * 3), None, "5000..5001 10001..10002"))
     assert [piece for piece in pieces if piece[1]] == [("A", "head"), ("A", "tail")]
     assert sum(len(text) for text, _ in pieces) < 1000
+
+
+def test_grades_each_relation_and_lists_unmatched_facts(workdir):
+    facts = [found("a supplies b", 1.0), found("c supplies d", 0.8), found("e runs f", 0.6), found("g runs h", 0.2)]
+    facts += [found("i partner_of j", 0.7), found("k run_by l", 0.9)]
+    unmatched = pd.DataFrame({"head_id": ["g"], "relation": "runs", "tail_id": "h", "reason": "head not found"})
+    near = pd.DataFrame({"entity_id": ["g"], "spellings": "gg|G."})
+    store(
+        workdir / "kb.sqlite",
+        facts,
+        ["j partner_of i", "l runs k", "g runs h"],
+        unmatched=unmatched,
+        near_spellings=near,
+    )
+    page = read(workdir)
+    rows = [[cell.text_content() for cell in row] for row in page.xpath("//*[@class='grades']/tr[td]")]
+    assert [row[:5] for row in rows] == [
+        ["supplies", "worked", "2", "90%", "0 of 40 (0%)"],
+        ["runs", "unsure", "1", "60%", "1 of 40 (2%)"],
+        ["partner_of", "no new facts", "0", "–", "1 of 40 (2%)"],
+        ["run_by", "no new facts", "0", "–", "0 of 40 (0%)"],
+    ]
+    assert "doubtful facts" in rows[0][5]
+    assert "may be wrong" in rows[1][5]
+    assert texts_of(page, "//*[@id='unmatched']//td") == ["g runs h", "head not found", "gg, G."]
+    assert datetime.fromisoformat(page.xpath("//time/@datetime")[0]).tzinfo
+
+
+def texts_of(page, path):
+    return [element.text_content() for element in page.xpath(path)]
+
+
+def test_each_bar_has_the_height_of_its_own_count(workdir):
+    facts = [found(f"h{n} supplies t", 0.92) for n in range(20)]
+    store(workdir / "kb.sqlite", facts, [f"h{n} supplies t" for n in range(4)])
+    bars = {bar.text_content(): float(bar.get("height")) for bar in read(workdir).xpath("//rect")}
+    assert bars == {"16 new": 130, "4 given": 65}

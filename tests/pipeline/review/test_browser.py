@@ -1,34 +1,14 @@
-import os
-import shutil
 import sqlite3
 import threading
 from contextlib import closing
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug import Response
 from werkzeug.serving import make_server
 
 from kb.store import read_decisions
 from pipeline.report.file import write_report
 from tests.results import listed
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="no chromium on PATH")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    assert CHROMIUM, "CI must install chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_context() as context:
-        yield context.new_page()
 
 
 def test_review_from_the_keyboard(page, server, database):
@@ -63,8 +43,9 @@ def test_review_from_the_keyboard(page, server, database):
 
 def test_the_sample_turns_its_pages_and_its_decisions_can_be_moved(page, server, database, tmp_path):
     page.goto(f"{server.url}/sample")
-    with page.expect_navigation():
-        page.keyboard.type("aaar" * 5)
+    page.keyboard.type("aaar" * 5)
+    expect(page.locator("#accept-count")).to_have_text("15")
+    expect(page.locator("[data-verdict='']")).to_have_count(20)
     expect(page.locator("#estimate")).to_contain_text("15 of 20")
     page.get_by_role("button", name="Accept").first.click()
     expect(page.locator("#estimate")).to_contain_text("16 of 21")

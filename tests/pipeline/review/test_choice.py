@@ -45,7 +45,7 @@ def sample(database, count):
     with connect(database) as connection:
         order = Sample(connection)
         facts = order.next(connection, count)
-    review(database, facts, "sample")
+    review(database, facts, order.origin)
     with connect(database) as connection:
         return order.estimate(connection)
 
@@ -84,5 +84,6 @@ def test_no_estimate_without_a_sample_and_an_exact_one_after_a_census(tmp_path):
 def test_a_new_run_draws_a_new_sample(tmp_path):
     database = store(tmp_path / "kb.sqlite", FACTS)
     assert sample(database, 10).sampled == 10
-    estimate = sample(store(database, FACTS, summary={"seed": 1}), 0)
-    assert estimate is None or estimate.sampled < 3
+    assert sample(database, 140).sampled == 150
+    assert sample(store(database, FACTS, summary={"seed": 1}), 0) is None
+    assert sample(database, 5).sampled == 5

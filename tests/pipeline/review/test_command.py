@@ -13,9 +13,12 @@ def test_imports_and_exports_in_the_default_workdir(database, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.csv").write_text("head,relation,tail,verdict\nfirm0,supplies,The Hub,no\nx,runs,y,yes\n")
     main(["--import", "in.csv", "--export", "out.csv"])
-    assert "Decisions imported: 2. Decisions on facts that the last run does not have, kept all the same: 1." in (
-        capsys.readouterr().out
-    )
+    assert capsys.readouterr().out.splitlines()[:2] == [
+        "Decisions imported: 2.",
+        "Decisions on facts that the last run does not have, kept all the same: line 3 (x runs y).",
+    ]
+    with pytest.raises(SystemExit, match=r"in\.csv"):
+        main(["--export", "in.csv"])
     assert ("firm0", "supplies", "hub", "reject") in read_decisions(workdir / "kb.sqlite")
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 3
 

@@ -1,0 +1,37 @@
+"""Keep what is slow to work out for as long as the database holds the same run."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import xxhash
+from sqlalchemy import Connection
+
+from kb.runs import list_runs
+
+T = TypeVar("T")
+
+
+def run_name(connection: Connection) -> str:
+    """Changes whenever the found facts do: with a run, and when a relation is dropped."""
+    runs = [(run.get("digest"), run["relations"]) for run in list_runs(connection)]
+    return xxhash.xxh3_64_hexdigest(repr(runs).encode())
+
+
+class PerRun:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._run = ""
+        self._built: dict[object, Any] = {}
+
+    def get(self, build: Callable[..., T], connection: Connection, *arguments: str) -> T:
+        """The result of `build(connection, *arguments)`."""
+        run = run_name(connection)
+        with self._lock:
+            if run != self._run:
+                self._run, self._built = run, {}
+            if (build, arguments) not in self._built:
+                self._built[build, arguments] = build(connection, *arguments)
+            return self._built[build, arguments]

@@ -1,0 +1,58 @@
+import pytest
+
+from kb.decisions import Decision
+from kb.errors import IrmieError
+from kb.names import NameIndex
+from kb.review import decide, export_decisions, import_decisions
+from kb.store import connect, read_decisions
+from pipeline.review.corrections import Correction, correct
+from tests.results import found, listed, store
+
+RUN = {
+    "facts": [found("a partner_of b", sentence="[Ann] met {Bo} at Acme Mills.")],
+    "names": {"a": "Ann", "b": "Bo|Robert", "m": "Acme|Acme Mills", "l1": "Lee", "l2": "Lee"},
+}
+
+
+def save(database, *correction):
+    wrong = Decision("a", "partner_of", "b", "", head="Ann", tail="Bo")
+    with connect(database) as connection:
+        decisions = correct(connection, wrong, Correction(*correction), NameIndex)
+    decide(database, decisions)
+    return decisions[1]
+
+
+@pytest.mark.parametrize(
+    ("correction", "fact", "spans"),
+    [
+        (("Ann", "supplies", "Bo", False), "a supplies b", "0..3 8..10"),
+        (("Bo", "supplies", "Ann", True), "b supplies a", "8..10 0..3"),
+        (("Ann", "runs", "acme  mills", False), "a runs m", "0..3 14..24"),
+        (("Ann", "runs", "Mills", False), "a runs new:mills", "0..3 19..24"),
+        (("l2", "runs", "Bo", False), "l2 runs b", "0..3 8..10"),
+    ],
+)
+def test_a_correction_keeps_its_sentence_through_reruns_and_exports(tmp_path, correction, fact, spans):
+    database, other = (store(tmp_path / name, **RUN) for name in ("kb.sqlite", "other.sqlite"))
+    assert save(database, *correction).spans == spans
+    export_decisions(database, tmp_path / "out.csv")
+    import_decisions(other, tmp_path / "out.csv")
+    for path in (store(database, **RUN), other):
+        assert listed(path, columns="head_id, relation, tail_id, sentence") == [f"{fact} Ann met Bo at Acme Mills."]
+        assert set(read_decisions(path)) == {("a", "partner_of", "b", "reject"), (*fact.split(), "accept")}
+
+
+@pytest.mark.parametrize(
+    ("correction", "message"),
+    [
+        (("Bo", "partner_of", "Ann", True), "the same fact"),
+        (("Ann", "partner_of", "Robert", False), "the same fact"),
+        (("Ann", "runs", "Ann", False), "both Ann"),
+        (("Lee", "runs", "Bo", False), "several entities: l1, l2"),
+        ((", ", "runs", "Bo", False), "not a name"),
+        (("Ann", "owns", "Bo", False), "no relation 'owns'"),
+    ],
+)
+def test_an_unsound_correction_is_refused(tmp_path, correction, message):
+    with pytest.raises(IrmieError, match=message):
+        save(store(tmp_path / "kb.sqlite", **RUN), *correction)
