@@ -27,7 +27,15 @@ _AT_PLACE = """
     WHERE s.document = ? AND s.text = ? AND f.relation = ?
         AND m.head_start - s.start = ? AND m.head_end - s.start = ?
         AND m.tail_start - s.start = ? AND m.tail_end - s.start = ?"""
+_CONTRADICTING_CORRECTIONS = """
+    DELETE FROM carried
+    WHERE (decided_head, decided_relation, decided_tail) IN (
+            SELECT head_id, relation, tail_id FROM decisions WHERE verdict = 'reject')
+        AND (head_id, tail_id) != (decided_head, decided_tail)
+        AND (head_id, decided_relation, tail_id) IN (
+            SELECT head_id, relation, tail_id FROM verdicts WHERE verdict = 'accept' AND origin = ?)"""
 
+CORRECTION = "correction"  # the origin of a fact that the user wrote in place of a wrong one
 Pair = tuple[str, str]
 
 
@@ -35,7 +43,8 @@ def carry_decisions(connection: Connection) -> None:
     """Fill the table `carried`.
 
     A rejection holds for every pair that may be the same, and goes on holding once the model has learnt not to
-    find that pair. An acceptance moves only if there is no doubt where to.
+    find that pair. An acceptance moves only if there is no doubt where to. The rejection of a wrong name never
+    moves onto the fact that it was corrected to, as it would once a run links those words rightly.
     """
     connection.exec_driver_sql("""DELETE FROM carried WHERE (decided_head, decided_relation, decided_tail)
         NOT IN (SELECT head_id, relation, tail_id FROM decisions WHERE verdict = 'reject')""")
@@ -54,6 +63,7 @@ def carry_decisions(connection: Connection) -> None:
             rows += [(decision.head_id, decision.relation, decision.tail_id, *pair) for pair in pairs]
     if rows:
         connection.exec_driver_sql("REPLACE INTO carried VALUES (?, ?, ?, ?, ?)", rows)
+    connection.exec_driver_sql(_CONTRADICTING_CORRECTIONS, (CORRECTION,))
 
 
 def _spellings(decision: Row, end: str) -> list[str]:

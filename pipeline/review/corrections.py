@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from kb.browse import describe_entity
+from kb.decision_ids import CORRECTION
 from kb.decisions import Decision
 from kb.errors import IrmieError
 from kb.found import Sentence, load_facts, read_spans, write_spans
@@ -21,7 +22,6 @@ from kb.overview import list_relations
 from kb.readers.limits import NAME_CHARACTERS
 from pipeline.link.identity import NEW
 
-CORRECTION = "correction"  # the origin of a corrected fact
 _SENTENCES = 100  # of a fact, searched for a corrected name
 
 

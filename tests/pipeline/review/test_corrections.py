@@ -56,3 +56,17 @@ def test_a_correction_keeps_its_sentence_through_reruns_and_exports(tmp_path, co
 def test_an_unsound_correction_is_refused(tmp_path, correction, message):
     with pytest.raises(IrmieError, match=message):
         save(store(tmp_path / "kb.sqlite", **RUN), *correction)
+
+
+@pytest.mark.parametrize("known_then", [True, False])
+def test_a_corrected_name_stands_once_a_run_links_the_same_words_to_it(tmp_path, known_then):
+    sentence, names = "[Varnell] sells to {Bo}.", {"av": "Alice Varnell|Varnell"}
+    first = found("new:varnell supplies b", sentence=sentence)
+    database = store(tmp_path / "kb.sqlite", [first], names=names if known_then else None)
+    with connect(database) as connection:
+        wrong = Decision(*first[:3], "", head="Varnell", tail="b")
+        decisions = correct(connection, wrong, Correction("Alice Varnell", "supplies", "b", False), NameIndex)
+    decide(database, decisions)
+    store(database, [found("av supplies b", sentence=sentence)], names=names)
+    assert listed(database, columns="head_id, source") == ["av review"]
+    assert ("av", "supplies", "b", "reject") not in read_decisions(database)
