@@ -13,6 +13,7 @@ from pathlib import Path
 
 from kb.errors import IrmieError
 from kb.store import DATABASE
+from pipeline.console import say
 from pipeline.job.settings import Settings
 from pipeline.report.file import write_report
 
@@ -50,11 +51,11 @@ def _transfer(workdir: Path, source: str | None, out: Path | None) -> None:
 
     database = workdir / DATABASE
     if source:
-        print(import_table(database, source).describe())
+        say(import_table(database, source).describe())
         note_inputs(workdir, [source])
         write_report(workdir)
     if out:
-        print(f"Decisions written to {out}: {export_decisions(database, out):,}.")
+        say(f"Decisions written to {out}: {export_decisions(database, out):,}.")
 
 
 def _serve(workdir: Path, port: int | None) -> None:
@@ -69,7 +70,7 @@ def _serve(workdir: Path, port: int | None) -> None:
         with suppress(KeyboardInterrupt):
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-            print(f"Reviewing {workdir} at {address}\nEach decision is saved at once. Ctrl+C stops.", flush=True)
+            say(f"Reviewing {workdir} at {address}\nEach decision is saved at once. Ctrl+C stops.")
             server.run()
     write_report(workdir)
 
