@@ -1,4 +1,5 @@
 import csv
+import random
 import sqlite3
 import threading
 from contextlib import closing
@@ -8,8 +9,19 @@ import pandas as pd
 import pytest
 
 from kb.errors import IrmieError
-from kb.review import Decision, accept, decide, export_decisions, import_decisions, reject, undo
-from kb.store import read_decisions, write_results
+from kb.found import load_facts
+from kb.review import (
+    Decision,
+    accept,
+    decide,
+    export_decisions,
+    import_decisions,
+    reject,
+    replace_verdict,
+    take_back,
+    undo,
+)
+from kb.store import connect, read_decisions, write_results
 from tests.results import found, listed, store
 
 SENTENCE = "[Foxholm] sells to {Quayle}."
@@ -174,3 +186,22 @@ def test_import_names_open_rows_and_tells_namesakes_by_their_facts(database, tmp
     path.write_text("head,relation,tail,verdict\nFoxholm,runs,q,no\n")
     with pytest.raises(IrmieError, match="several entities: F1, F2"):
         import_decisions(database, path)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_taking_changes_back_in_turn_restores_each_earlier_state(tmp_path, seed):
+    database = store(tmp_path / "kb.sqlite", [found("a partner_of b"), found("a runs b")])
+    facts = [(head, name, tail) for head, tail in ("ab", "ba") for name in ("partner_of", "runs", "run_by")]
+    generator, steps = random.Random(seed), []
+
+    def state():
+        return sorted(listed(database, "decisions", "*")), read_decisions(database)
+
+    for _ in range(12):
+        fact, verdict = generator.choice(facts), generator.choice(["accept", "reject", ""])
+        with connect(database) as connection:
+            seen = load_facts(connection, [fact], 0)[0].verdict
+        steps.append((state(), replace_verdict(database, fact, seen, [Decision(*fact, verdict)] if verdict else [])))
+    for before, change in reversed(steps):
+        take_back(database, change)
+        assert state() == before
