@@ -19,7 +19,7 @@ def main() -> None:
             server = make_server("127.0.0.1", 0, create_app(job.run()), threaded=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 680}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1100, "height": 780}, device_scale_factor=1.5)
         page.goto(f"http://127.0.0.1:{server.port}/facts")
         page.keyboard.press("a")
         page.wait_for_selector("[data-verdict=accept]")
