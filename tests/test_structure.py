@@ -9,7 +9,8 @@ import networkx as nx
 
 ROOT = Path(__file__).parents[1]
 # Each may import only those before it.
-LAYERS = """kb pipeline.code_digest pipeline.compiled pipeline.console pipeline.data pipeline.text pipeline.annotate
+LAYERS = """kb pipeline.code_digest pipeline.compiled pipeline.console pipeline.hub pipeline.data pipeline.text
+pipeline.annotate pipeline.values pipeline.terms
 pipeline.link pipeline.label pipeline.features pipeline.learn pipeline.score pipeline.seeds pipeline.verify
 pipeline.model pipeline.report pipeline.job pipeline.extract pipeline.evaluate pipeline.review
 irmie irmie_spacy tasks""".split()  # noqa: SIM905

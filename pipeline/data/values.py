@@ -1,0 +1,24 @@
+"""A value is a date or an amount. Its identity is what it means, and not how it is spelled."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+KINDS = DATE, MONEY, PERCENT, QUANTITY, NUMBER = "DATE", "MONEY", "PERCENT", "QUANTITY", "NUMBER"
+
+
+class Value(NamedTuple):
+    kind: str
+    meaning: str  # "1952-03-11", "15000000 USD", "5 kilometer"
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind.lower()}:{self.meaning}"
+
+
+class ValueSpan(NamedTuple):
+    """A value at [start, end) characters of a text."""
+
+    start: int
+    end: int
+    value: Value

@@ -1,0 +1,1 @@
+"""Dates and amounts, in the text and in the KB."""
