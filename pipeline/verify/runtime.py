@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -17,6 +16,7 @@ from scipy.special import logsumexp
 from kb.atomic import atomically
 from kb.errors import IrmieError
 from pipeline.code_digest import code_digest, digest
+from pipeline.hub import onnx_session
 from pipeline.verify.source import VerifierFiles, provide_verifier
 
 Check = tuple[str, str]  # a passage, and a statement
@@ -54,8 +54,6 @@ def _has_gpu() -> bool:
 
 
 def _with_onnx(files: VerifierFiles) -> Logits:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import. Otherwise it reports to its makers
-    import onnxruntime
     from tokenizers import Tokenizer
 
     graph = user_cache_path("irmie") / "verifiers" / f"{digest(files.version, code_digest(_convert.__code__))}.onnx"
@@ -65,9 +63,7 @@ def _with_onnx(files: VerifierFiles) -> Logits:
             if not graph.is_file():
                 with atomically(graph) as scratch:
                     _convert(files, scratch)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # batches of checks are the unit of parallel work
-    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    session = onnx_session(graph)
     tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)

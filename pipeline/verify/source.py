@@ -6,17 +6,13 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
-from kb.atomic import atomically
 from kb.errors import IrmieError
 from kb.readers.fingerprint import fingerprint
-from pipeline.code_digest import digest
+from pipeline.hub import fetch, fetched_folder
 
 DEFAULT_VERIFIER, NO_VERIFIER = "cross-encoder/nli-deberta-v3-xsmall", "none"
 _DEFAULT_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]  # no pickled weights, and no code
-_TIMEOUT = 20  # seconds for the hub to answer. The hub's client has its own for a download that stalls
 
 
 class VerifierFiles(NamedTuple):
@@ -28,9 +24,8 @@ class VerifierFiles(NamedTuple):
         """Fetches nothing."""
         if (folder := Path(name).expanduser()).is_dir():
             return cls(folder.resolve(), fingerprint(str(folder)))
-        note = _note(name)
-        if note.is_file() and (folder := Path(note.read_text("utf-8"))).is_dir():
-            return cls(folder, folder.name)  # the hub names it by its revision
+        if fetched := fetched_folder(name, _revision(name)):
+            return cls(fetched, fetched.name)
         raise IrmieError("this verifier has not been fetched", "Run FullIRMIE or LearnFromSeeds with it.", name)
 
     @property
@@ -62,18 +57,8 @@ def provide_verifier(name: str) -> VerifierFiles:
 
 
 def _fetch(name: str) -> VerifierFiles:
-    from huggingface_hub import model_info, snapshot_download  # slow to import
-
-    revision, reachable = _DEFAULT_REVISION if name == DEFAULT_VERIFIER else None, True
     try:
-        model_info(name, revision=revision, timeout=_TIMEOUT)  # the download's own first request would wait for ever
-    except Exception:
-        reachable = False  # another program may have fetched it
-    try:
-        folder = snapshot_download(name, revision=revision, allow_patterns=_FILES, local_files_only=not reachable)
-        _note(name).parent.mkdir(parents=True, exist_ok=True)
-        with atomically(_note(name)) as scratch:
-            scratch.write_text(str(folder), "utf-8")
+        fetch(name, _revision(name), _FILES)
     except Exception as error:
         cause = "it is no folder, and could not be fetched from the Hugging Face hub"
         remedy = "Check the name and the connection, give --verifier a copy's folder, or run with --verifier none."
@@ -81,6 +66,5 @@ def _fetch(name: str) -> VerifierFiles:
     return VerifierFiles.named(name)
 
 
-def _note(name: str) -> Path:
-    """The file that says where a fetched model lies, so that later runs need neither the hub nor its client."""
-    return user_cache_path("irmie") / "verifiers" / f"{digest(name, _DEFAULT_REVISION)}.txt"
+def _revision(name: str) -> str | None:
+    return _DEFAULT_REVISION if name == DEFAULT_VERIFIER else None
