@@ -10,7 +10,18 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import ablation, accuracy, multir, python_api, review, seeds, seeds_aimed, seeds_kernel, speed
+from benchmarks import (
+    ablation,
+    accuracy,
+    documents,
+    multir,
+    python_api,
+    review,
+    seeds,
+    seeds_aimed,
+    seeds_kernel,
+    speed,
+)
 from benchmarks.common import ROOT
 
 # Each function returns Markdown. It gets those of the command's options that it has parameters for.
@@ -18,6 +29,7 @@ PARTS: dict[str, Callable[..., str]] = {
     "accuracy-nyt": accuracy.run_nyt,
     "accuracy-wiki": accuracy.run_wiki,
     "accuracy-bio": accuracy.run_bio,
+    "accuracy-documents": documents.run,
     "accuracy-hidden": accuracy.run_hidden,
     "accuracy-ablation": ablation.run,
     "review": review.run,
@@ -49,7 +61,7 @@ def fill(name: str, figures: str, pages: list[Path]) -> list[Path]:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with nyt/, wiki/, bio/, seeds/ and large/")
+    parser.add_argument("data", type=Path, help="the folder with the data sets that docs/accuracy.md lists")
     parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)}, or a first word of theirs (default: all)")
     parser.add_argument("--work", type=Path, help="keep the workdirs here, so that later parts reuse them")
     parser.add_argument("--no-docs", action="store_true", help="only print")

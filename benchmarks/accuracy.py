@@ -21,7 +21,8 @@ OVERALL = FIGURES | {"calibration_error": "Calibration error", "relations_per_pa
 
 def job_for(data: Path, work: Path, name: str, **changes: Any) -> Job:
     """The variants of one data set share a workdir, and with it their annotation and their checks."""
-    return Job(Settings(**{**inputs(data, name), "workdir": str(work / name.partition("-")[0]), **changes}))
+    folder = name if (data / name).is_dir() else name.partition("-")[0]
+    return Job(Settings(**{**inputs(data, name), "workdir": str(work / folder), **changes}))
 
 
 def run_nyt(data: Path, work: Path) -> str:

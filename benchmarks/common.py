@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def inputs(data: Path, name: str) -> dict[str, str]:
-    """The `corpus`, `facts` and perhaps `entities` of a data set."""
+    """The `corpus`, `facts` and perhaps `entities` and `relations` of a data set."""
     if name == "large":
         return inputs(data, "wiki") | {"corpus": str(data / name)}
     if name == "wiki-20":
@@ -17,6 +17,10 @@ def inputs(data: Path, name: str) -> dict[str, str]:
     if name == "wiki-statements":
         return {"corpus": inputs(data, "wiki")["corpus"], "relations": str(data / "wiki" / "relations.csv")}
     found = {kind: str(path) for kind in ("corpus", "facts", "entities") for path in (data / name).glob(f"{kind}.*")}
+    if name == "deals":
+        found["relations"] = str(data / name / "relations.csv")
+    if name == "side-effects":
+        found["corpus"] = inputs(data, "bio")["corpus"]
     if not {"corpus", "facts"} <= found.keys():
         raise SystemExit(f"{data / name} needs a corpus and facts")
     return found

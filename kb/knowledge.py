@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 
@@ -25,6 +26,19 @@ class KnowledgeBase:
     @property
     def relations(self) -> list[str]:
         return list(self.facts["relation"].cat.categories)
+
+    def merged(self, becomes: np.ndarray) -> KnowledgeBase:
+        """With each entity replaced by the row that it `becomes`, which takes its name as an alias."""
+        stays = becomes == np.arange(len(becomes))
+        row = (np.cumsum(stays) - 1)[becomes].astype(np.int32)
+        lost_names = pd.DataFrame({"entity": row[~stays], "alias": self.entities["name"][~stays]})
+        aliases = pd.concat([self.aliases.assign(entity=row[self.aliases["entity"]]), lost_names]).drop_duplicates()
+        facts = self.facts.assign(head=row[self.facts["head"]], tail=row[self.facts["tail"]]).drop_duplicates()
+        return KnowledgeBase(
+            self.entities[stays].reset_index(drop=True),
+            aliases.sort_values(["entity", "alias"], ignore_index=True),
+            facts.sort_values(["head", "relation", "tail"], ignore_index=True),
+        )
 
     def save(self, folder: Path) -> None:
         for name, table in vars(self).items():

@@ -73,6 +73,11 @@ class Candidates:
         return self.shard.sentence[self.head]
 
     @property
+    def is_across(self) -> np.ndarray:
+        """Whether the head and the tail are in different sentences."""
+        return self.shard.sentence[self.head] != self.shard.sentence[self.tail]
+
+    @property
     def document(self) -> np.ndarray:
         return self.shard.tokens.document[self.shard.mentions.first[self.head]]
 

@@ -13,6 +13,7 @@ from pipeline.data.columns import Strings, read_columns, write_columns
 NAMED, PRONOUN, POSSESSIVE_PRONOUN, NOMINAL = range(4)
 # Its roles: free to pair with any other, one side of a marked pair, or left unmarked by a corpus that has marks.
 FREE, ONLY_HEAD, ONLY_TAIL, CONTEXT = range(4)
+AMBIGUOUS = "ambiguous:"  # starts the id of a name that several of the KB's entities have
 FITS = ("person", "org", "place")  # the columns that hold the chance of each of the first three types
 
 
@@ -34,7 +35,8 @@ class Mentions:
     role: np.ndarray
     entity: np.ndarray  # a row of the KB's entities, or a negative hash that mentions of one entity share
     name: Strings  # of an entity that the KB lacks; "" if the KB has it or nothing names it
-    given_id: Strings  # the corpus's own id for such an entity, or ""
+    given_id: Strings  # an id for such an entity that is not made from its name: the corpus's own, or a value's
+    alias: Strings  # the mention's words, if they are another full spelling of its entity, or ""
 
     def __len__(self) -> int:
         return len(self.first)
@@ -43,6 +45,10 @@ class Mentions:
     def identified(self) -> np.ndarray:
         """Whether a mention's entity is known well enough to be part of a fact."""
         return (self.entity >= 0) | self.name.map(bool)
+
+    @property
+    def ambiguous(self) -> np.ndarray:
+        return self.given_id.map(lambda id_: id_.startswith(AMBIGUOUS))
 
     def fits(self, types: int) -> np.ndarray:
         """How well each mention fits each type, from 0 to 1."""

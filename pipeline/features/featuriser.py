@@ -10,17 +10,14 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numba.extending import register_jitable
 
 from pipeline.compiled import compiled
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import Shard
 from pipeline.features import fine, mintz, passage
-from pipeline.features.denials import denied
 from pipeline.features.fine import fine_features
 from pipeline.features.hashing import hash_columns, mix
-from pipeline.features.hedges import describe_paths, hedged_words
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.features.mintz import mintz_features
 from pipeline.features.passage import passage_features
@@ -38,7 +35,7 @@ _TEMPLATE_SHIFT = 28  # the four bits above hold the template of a fine feature
 
 
 def featurise(candidates: Candidates, sets: str) -> FeatureMatrix:
-    text, _ = _symbols(candidates.shard)
+    text, _ = shard_symbols(candidates.shard)
     return FeatureMatrix.from_hashes(*_hash_features(text, candidates.pairs, _bits(sets), _scratch(candidates.shard)))
 
 
@@ -47,22 +44,9 @@ def is_name_feature(hashes: np.ndarray) -> np.ndarray:
     return np.isin(hashes >> _TEMPLATE_SHIFT, fine.NAME_TEMPLATES)
 
 
-def is_denied(candidates: Candidates) -> np.ndarray:
-    text, _ = _symbols(candidates.shard)
-    return denied(text.head, text.flags, text.mention, text.root[candidates.head], text.root[candidates.tail])
-
-
-def describe_syntax(candidates: Candidates) -> pd.DataFrame:
-    """For each candidate: the `steps` of its path, and whether its sentence has `denied` or only `hedged` it."""
-    text, _ = _symbols(candidates.shard)
-    ends = text.root[candidates.head], text.root[candidates.tail]
-    steps, hedged = describe_paths(text.head, text.flags, text.mention, hedged_words(candidates.shard.tokens), *ends)
-    return pd.DataFrame({"steps": steps, "denied": is_denied(candidates), "hedged": hedged})
-
-
 def path_words(candidates: Candidates) -> Iterator[list[int]]:
     """The tokens on each candidate's path, from the head to the tail."""
-    (text, _), scratch = _symbols(candidates.shard), _scratch(candidates.shard)
+    (text, _), scratch = shard_symbols(candidates.shard), _scratch(candidates.shard)
     for source, target in text.root[candidates.pairs].tolist():
         count, top = find_path(text.head, source, target, scratch.nodes)
         count, _ = collapse(text.flags, text.mention, scratch.nodes, count, top, scratch.edges)
@@ -84,7 +68,7 @@ def _with_template(template: int, state: Any) -> Any:
 
 def heaviest_features(candidates: Candidates, sets: str, weights: np.ndarray, count: int) -> list[Reasons]:
     """Each candidate's best features that can be put in words. `weights` has one for each entry of their matrix."""
-    text, words = _symbols(candidates.shard)
+    text, words = shard_symbols(candidates.shard)
     scratch, weights = _scratch(candidates.shard), weights.astype(np.float32)
     array, heaviest = _heaviest(text, candidates.pairs, _bits(sets), scratch, weights, count, _HAS_LABEL)
     reasons: list[Reasons] = [[] for _ in range(len(candidates))]
@@ -98,7 +82,7 @@ def heaviest_features(candidates: Candidates, sets: str, weights: np.ndarray, co
 
 
 @lru_cache(maxsize=1)  # a shard is read several times in a row
-def _symbols(shard: Shard) -> tuple[Symbols, dict[int, str]]:
+def shard_symbols(shard: Shard) -> tuple[Symbols, dict[int, str]]:
     return symbolise(shard)
 
 

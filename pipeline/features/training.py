@@ -7,7 +7,8 @@ import pandas as pd
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import MapShards, ShardFiles
-from pipeline.features.featuriser import describe_syntax, featurise
+from pipeline.features.assertion import describe_syntax
+from pipeline.features.featuriser import featurise
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.training_set import TrainingSet
 

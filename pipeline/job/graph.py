@@ -11,13 +11,16 @@ from pipeline.job.settings import Settings
 
 # What a stage may ask for that has no bearing on its result.
 RESOURCES = ("out", "workers", "not_corpus", "cache", "record")
+_VALUES = "babel", "pint", "python-dateutil", "text2num"
 # The libraries whose next version may change a stage's result. spaCy's version is part of `spacy_pipeline`.
 _LIBRARIES = {
-    "kb": ("chardet", "openpyxl", "pyoxigraph"),
+    "kb": ("chardet", "openpyxl", "pyoxigraph", *_VALUES),
     "text": ("chardet", "openpyxl", "lxml", "markdown-it-py", "pypdf", "python-docx", "webencodings"),
+    "mentions": ("faker", "scikit-learn", *_VALUES),
     "ranking": ("scikit-learn", "scipy"),
     "feedback": ("scikit-learn", "scipy"),
     "model": ("scikit-learn", "scipy"),
+    "extractions": ("scikit-learn",),
     "store": ("rapidfuzz",),
 }
 

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
+from kb.atomic import temporary_path
 from kb.knowledge import KnowledgeBase
 from pipeline.data.documents import Skipped
 from pipeline.data.shard import MapShards, Shard, ShardFiles
@@ -11,21 +15,35 @@ from pipeline.data.tokens import Tokens
 from pipeline.job.shard_files import LEXICON, save_shard_list
 from pipeline.job.workdir import token_files
 from pipeline.label.pairing import paired_in_part
-from pipeline.link.entity_types import infer_types
-from pipeline.link.lexicon import Lexicon, untyped_lexicon
+from pipeline.link.learning import learn_lexicon
+from pipeline.link.lexicon import Lexicon
 from pipeline.link.link import link
+from pipeline.link.own_types import with_terms
 from pipeline.link.survey import SURVEY_SHARDS, Survey
 from pipeline.text.shards import read_documents, read_manifest, write_skipped
 
 
-def link_corpus(kb: KnowledgeBase, text: Path, tokens: Path, map_shards: MapShards, out: Path) -> None:
+def link_corpus(
+    kb: KnowledgeBase,
+    written: pd.DataFrame,
+    text: Path,
+    tokens: Path,
+    find_terms: bool,
+    map_shards: MapShards,
+    out: Path,
+) -> None:
     annotated = list(zip(read_manifest(text), token_files(tokens), strict=True))
-    untyped, spellings = untyped_lexicon(kb), out / "spellings.npz"
-    untyped.save(spellings)
     by_digest = {shard.digest: file for shard, file in annotated}
-    calls = [(by_digest[key], spellings) for key in sorted(by_digest)[:SURVEY_SHARDS]]  # a random order that repeats
-    lexicon = infer_types(kb, untyped, Survey.join(list(map_shards(_survey_shard, calls, "Surveying"))))
-    spellings.unlink()
+    sample = [by_digest[key] for key in sorted(by_digest)[:SURVEY_SHARDS]]  # a random order that repeats
+
+    def survey(spellings: Lexicon) -> Survey:
+        with temporary_path(out / LEXICON) as scratch:
+            spellings.save(scratch)
+            return Survey.join(list(map_shards(_survey_shard, [(file, scratch) for file in sample], "Surveying")))
+
+    lexicon = learn_lexicon(kb, written, survey)
+    if find_terms:
+        lexicon = with_terms(lexicon, kb, [partial(Tokens.load, file) for file in sample], map_shards)
     lexicon.save(out / LEXICON)
 
     shards = [ShardFiles(text / shard.file, file, out / shard.file, lexicon.type_names) for shard, file in annotated]

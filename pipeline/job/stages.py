@@ -21,17 +21,36 @@ Decisions = list[tuple[str, str, str, str]]
 
 
 def load_facts(
-    out: Path, facts: str, entities: str, relations: str, columns: Assignments, relation: str, hidden_share: float
+    out: Path,
+    facts: str,
+    entities: str,
+    relations: str,
+    columns: Assignments,
+    relation: str,
+    hidden_share: float,
+    spacy_pipeline: SpacyPipeline,
 ) -> None:
     from kb.graph import hide
     from kb.readers.load import check_relation_count, read_knowledge
     from kb.readers.relations import read_relations, with_relations
+    from pipeline.link.kb_spellings import merge_kb_spellings
 
     if not facts and not relations:
         raise IrmieError(
             "no facts were given", "Name a table with head, relation and tail, or give --relations.", "--facts"
         )
-    kb = read_knowledge(facts, entities, columns=dict(columns), relation=relation)
+    faults: list[IrmieError] = []
+    kb = read_knowledge(
+        facts,
+        entities,
+        columns=dict(columns),
+        relation=relation,
+        language=spacy_pipeline.language,
+        report=faults.append,
+    )
+    _record_left_out(faults, out)
+    with blaming(facts):
+        kb = merge_kb_spellings(kb)
     kb, written = with_relations(kb, read_relations(relations, dict(columns)))
     check_relation_count(kb, facts or relations)
     kb, hidden = hide(kb, hidden_share)
@@ -40,19 +59,38 @@ def load_facts(
     written.to_parquet(out / "written.parquet")
 
 
-def load_seeds(out: Path, seeds: str, entities: str, relations: str, columns: Assignments, relation: str) -> None:
+def load_seeds(
+    out: Path,
+    seeds: str,
+    entities: str,
+    relations: str,
+    columns: Assignments,
+    relation: str,
+    spacy_pipeline: SpacyPipeline,
+) -> None:
     from kb.readers.load import read_entities, read_seeds
     from kb.readers.relations import read_relations, statements_for
     from kb.readers.sources import redact
     from pipeline.seeds.pairs import to_knowledge
 
-    listed = read_entities(entities, dict(columns)) if entities else None
+    faults: list[IrmieError] = []
+    listed = read_entities(entities, dict(columns), spacy_pipeline.language, faults.append) if entities else None
+    _record_left_out(faults, out)
     with blaming(seeds):
         kb, pairs = to_knowledge(read_seeds(seeds, dict(columns)), relation, redact(seeds), listed)
     kb.save(out)
     pairs.to_parquet(out / "seeds.parquet")
     with blaming(relations):
         statements_for(kb.relations[0], read_relations(relations, dict(columns))).to_parquet(out / "written.parquet")
+
+
+def _record_left_out(faults: list[IrmieError], out: Path) -> None:
+    from pipeline.data.documents import Skipped
+    from pipeline.text.shards import write_skipped
+
+    places = [Path(fault.source).name + ("" if fault.line is None else f":{fault.line}") for fault in faults]
+    causes = [str(IrmieError(fault.cause, fault.remedy)) for fault in faults]
+    write_skipped(list(map(Skipped, places, causes)), out)
 
 
 def read_text(out: Path, not_corpus: list[Path], corpus: str, columns: Assignments) -> None:
@@ -72,12 +110,16 @@ def annotate(out: Path, workers: Workers, text: Path, spacy_pipeline: SpacyPipel
         annotate_corpus(text, spacy_pipeline, workers.map, out)
 
 
-def link(out: Path, workers: Workers, kb: Path, text: Path, tokens: Path) -> None:
+def link(out: Path, workers: Workers, kb: Path, text: Path, tokens: Path, uses_verifier: bool) -> None:
+    """A run without a verifier uses no pretrained model but spaCy's, so it finds no new terms."""
+    import pandas as pd
+
     from kb.knowledge import KnowledgeBase
     from pipeline.job.linking import link_corpus
 
     workers.forget_spacy()
-    link_corpus(KnowledgeBase.load(kb), text, tokens, workers.map, out)
+    written = pd.read_parquet(kb / "written.parquet")
+    link_corpus(KnowledgeBase.load(kb), written, text, tokens, uses_verifier, workers.map, out)
 
 
 def match(
@@ -203,9 +245,9 @@ def train_on_seeds(
     from pipeline.model.systems import SEED_SYSTEMS
 
     chosen, knowledge = SEED_SYSTEMS[system].with_parameters(parameters), KnowledgeBase.load(kb)
-    pairs = pd.read_parquet(kb / "seeds.parquet")
+    pairs, written = pd.read_parquet(kb / "seeds.parquet"), pd.read_parquet(kb / "written.parquet")
     with blaming(seeds):
-        bags = training.collect_bags(chosen, knowledge, pairs, decisions, list_shards(mentions), workers.map)
+        bags = training.collect_bags(chosen, knowledge, pairs, written, decisions, list_shards(mentions), workers.map)
     save_model(training.train_on_seeds(chosen, bags, knowledge, pairs, load_lexicon(mentions), spacy_model), out)
 
 

@@ -39,9 +39,9 @@ def store(
 
     knowledge, trained = KnowledgeBase.load(kb), load_model(model)
     results = collect_results(*load_evidence(extractions), knowledge, trained, accept_score)
-    skipped = pd.DataFrame(read_skipped(text, tokens, mentions), columns=["source", "cause"])
+    skipped = pd.DataFrame(read_skipped(kb, text, tokens, mentions), columns=["source", "cause"])
     summary = {"documents": sum(shard.documents for shard in read_manifest(text)), **trained.summary}
-    summary |= json.loads((extractions / "summary.json").read_bytes())
+    summary |= json.loads((extractions / "summary.json").read_bytes()) | {"held": results.held}
     documents = (read_documents(text / shard.file) for shard in read_manifest(text))
     contexts = (("contexts", rows) for rows in sentence_contexts(results.sentences, documents))
     # Seeds are matched in a way of their own, and the summary's notes list each.

@@ -132,8 +132,9 @@ def train_on_seeds(
     system, knowledge = VERIFIED_SEED_SYSTEM.with_parameters(parameters), KnowledgeBase.load(kb)
     assert system.chooser
     pairs, (name,) = pd.read_parquet(kb / "seeds.parquet"), knowledge.relations
+    written = pd.read_parquet(kb / "written.parquet")
     with blaming(seeds):
-        bags = training.collect_bags(system, knowledge, pairs, decisions, list_shards(mentions), workers.map)
+        bags = training.collect_bags(system, knowledge, pairs, written, decisions, list_shards(mentions), workers.map)
     model = training.train_on_seeds(system, bags, knowledge, pairs, load_lexicon(mentions), spacy_model)
     trial = seed_trial(bags, name, load_written(kb).get(name, []), symmetric=bool(model.relations["inverse"].any()))
     statements = system.chooser.choose(trial, CachedVerifier(verifier, cache, workers.map))
@@ -141,20 +142,42 @@ def train_on_seeds(
 
 
 def extract(
-    out: Path, workers: Workers, cache: Path, kb: Path, text: Path, mentions: Path, model: Path, max_checks: int | None
+    out: Path,
+    workers: Workers,
+    cache: Path,
+    kb: Path,
+    text: Path,
+    mentions: Path,
+    model: Path,
+    max_checks: int | None,
+    parameters: Assignments,
 ) -> None:
-    """Score all candidates, and have the verifier check the best sentences of each new fact."""
+    """Score all candidates, by their documents too if the KB can teach that. Then check the best of each new fact."""
+    from kb.graph import triples
     from kb.knowledge import KnowledgeBase
     from pipeline.job.checks import CachedVerifier
+    from pipeline.job.documents import learn_document_model
     from pipeline.job.evidence import gather_evidence, save_evidence
+    from pipeline.label.matching import FactIndex
     from pipeline.model.files import load_model
     from pipeline.model.results import confirm_evidence
+    from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.score.verified import VerifiedScorer
     from pipeline.text.shards import read_manifest
     from pipeline.verify.final_check import check_limit
 
     trained, (evidence, new_entities) = load_model(model), gather_evidence(mentions, model, workers.map)
     assert trained.verification
+    knowledge = KnowledgeBase.load(kb)
+    if isinstance(trained.scorer, VerifiedScorer):  # seeds are too few
+        learner = VERIFIED_FACT_SYSTEM.with_parameters(parameters).documents
+        assert learner
+        facts = FactIndex.of(triples(knowledge, trained.inverses), len(knowledge.relations))
+        if documents := learn_document_model(
+            learner, evidence, facts, trained.scorer.signatures_, mentions, workers.map
+        ):
+            evidence, new_entities = gather_evidence(mentions, model, workers.map, documents)
     judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
     limit = check_limit(max_checks, sum(shard.characters for shard in read_manifest(text)))
-    evidence, unchecked = confirm_evidence(evidence, KnowledgeBase.load(kb), trained, judge, limit)
+    evidence, unchecked = confirm_evidence(evidence, knowledge, trained, judge, limit)
     save_evidence(evidence, new_entities, out, {"unchecked": unchecked, "check_limit": limit})

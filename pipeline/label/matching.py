@@ -39,6 +39,13 @@ class FactIndex(NamedTuple):
     def holds(self, relation: int, keys: np.ndarray) -> np.ndarray:
         return find(self.pairs[relation], keys) >= 0
 
+    def hold(self, facts: pd.DataFrame) -> np.ndarray:
+        """Which of these rows of `head`, `relation` and `tail` are among the facts."""
+        keys, found = pair_keys(facts["head"], facts["tail"]), np.zeros(len(facts), bool)
+        for relation, rows in facts.groupby("relation").indices.items():
+            found[rows] = self.holds(relation, keys[rows])
+        return found
+
     def is_head(self, relation: int, entities: np.ndarray) -> np.ndarray:
         return find(self.heads[relation], entities) >= 0
 

@@ -70,7 +70,8 @@ def _tabulate(candidates: Candidates) -> pd.DataFrame:
     (head, tail), types = candidates.entities, candidates.shard.mentions.type
     columns = {"head_mention": candidates.head, "tail_mention": candidates.tail, "head": head, "tail": tail}
     columns |= {"head_type": types[candidates.head], "tail_type": types[candidates.tail]}
-    return pd.DataFrame(columns | {"pair": pair_keys(head, tail), "identified": candidates.identified})
+    identified = candidates.identified & ~candidates.shard.mentions.ambiguous[candidates.pairs].any(axis=1)
+    return pd.DataFrame(columns | {"pair": pair_keys(head, tail), "identified": identified})
 
 
 def _find_matches(files: ShardFiles, index_file: Path) -> tuple[pd.DataFrame, np.ndarray]:

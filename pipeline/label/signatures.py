@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from kb.errors import IrmieError
+from pipeline.data.values import KINDS
 from pipeline.link.entity_types import USUAL_TYPES
 from pipeline.link.lexicon import GROUP, PLACE
+from pipeline.link.value_spans import KIND_NAMES
 
 _MIN_SHARE = 0.05
 
@@ -39,7 +41,8 @@ def infer_signatures(
         inferred = allowed[relations.index(name)]
         if head or tail or not inferred.any():
             sides = _side(head, inferred.any(axis=1), types), _side(tail, inferred.any(axis=0), types)
-            declared[relations.index(name)] |= np.outer(*sides)
+            is_value = np.isin(types, KINDS) & (not head)  # a value is a head only if the user says so
+            declared[relations.index(name)] |= np.outer(sides[0] & ~is_value, sides[1])
 
     chosen = np.zeros_like(allowed)
     for relation, value in overrides:
@@ -55,6 +58,16 @@ def infer_signatures(
     return np.where(chosen.any(axis=(1, 2), keepdims=True), chosen, allowed)
 
 
+def declared_fits(fits: np.ndarray, written: pd.DataFrame, types: tuple[str, ...]) -> np.ndarray:
+    """How well each type suits a head and a tail (rows): as the table of relations says, or else as `fits` does."""
+    sides = ([name for name in written[column] if name] for column in ("head_type", "tail_type"))
+    rows = [
+        np.any([_side(name, own, types) for name in names], axis=0) if names else own
+        for names, own in zip(sides, fits, strict=True)
+    ]
+    return np.array(rows, fits.dtype)
+
+
 def _side(name: str, inferred: np.ndarray, types: tuple[str, ...]) -> np.ndarray:
     """Which types one side may have: the named one, or else those of the matches, or else any."""
     if not name:
@@ -66,7 +79,8 @@ def _side(name: str, inferred: np.ndarray, types: tuple[str, ...]) -> np.ndarray
 
 def _number(name: str, types: tuple[str, ...]) -> int | None:
     lowered = [known.lower() for known in types]
-    return lowered.index(name.lower()) if name.lower() in lowered else USUAL_TYPES.get(name.lower())
+    name = name.lower() if name.lower() in lowered else KIND_NAMES.get(name.lower(), name).lower()
+    return lowered.index(name) if name in lowered else USUAL_TYPES.get(name)
 
 
 def describe(signature: np.ndarray, types: tuple[str, ...]) -> str:

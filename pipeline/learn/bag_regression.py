@@ -131,7 +131,8 @@ class BagRegression(LinearEstimator):
         fit = fit_bags(features.counts, bags, penalty, epochs, self.rate, self.prior_rate)
         facts = np.where(labels.checked, bags.known > 0.5, labels.known)
         others = ~facts & (labels.checked | ~labels.fed_back)
-        if not scores_higher(fit.held_out[facts], fit.held_out[others], self.significance):
+        nearly_all_stated = others.sum() < MIN_MATCHED <= (facts & labels.checked).sum()  # so there is nothing to test
+        if not nearly_all_stated and not scores_higher(fit.held_out[facts], fit.held_out[others], self.significance):
             return unsupported
         fit.weights[is_name_feature(features.hashes) & (fit.weights > 0)] *= self.name_credit
         held_out = HeldOut(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.data.tokens import Tokens
-from pipeline.link.lexicon import CAPITAL, GROUP, ORG, PERSON, UPPER
+from pipeline.link.lexicon import CAPITAL, GROUP, NAME, ORG, PERSON, UPPER
 from pipeline.link.spellings import count_in
 from pipeline.link.words import COMMON, GLUE, MARK, OPENING, PARTICLE, STOP, Words
 
@@ -29,4 +29,4 @@ def may_be_broken(spans: pd.DataFrame, tokens: Tokens, words: Words) -> np.ndarr
     only_common_words = (count_in(~words.has(COMMON | MARK | STOP), first, end) == 0) & (end - first < 4)
     bare_letters = (flags[end - 1] & UPPER > 0) & (end - first == 1)  # "OBE"
     no_name = only_common_words | bare_letters | (kind == GROUP)
-    return (cut_short | no_name) & ~spans["marked"] & ~spans["is_title"]
+    return (cut_short | no_name) & ~spans["marked"] & ~spans["is_title"] & (kind <= NAME)

@@ -8,51 +8,17 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pipeline.data.mentions import NAMED, NOMINAL, POSSESSIVE_PRONOUN
+from pipeline.link.cores import core_of
 from pipeline.link.lexicon import GROUP, NAME, ORG, PERSON, PLACE, THING
+from pipeline.link.people import RELATIVES
+from pipeline.link.referents import Mention, Referent
+from pipeline.link.subject import is_about_person, title_mention
 from pipeline.link.words import HONORIFICS
 
 _NAME_SUFFIXES = {"jr.", "sr.", "jr", "sr", "ii", "iii", "iv"}
-
-
-@dataclass(slots=True, eq=False)
-class Referent:
-    """Who or what some mentions of one document refer to."""
-
-    type: int
-    entity: int = -1  # row in the KB
-    key: int = 0  # of the name, for an entity that the KB lacks
-    name: str = ""
-    gender: str = ""
-    may_be_broken: bool = False
-
-
-@dataclass(slots=True, eq=False)
-class Mention:
-    """One mention, while its document is being read."""
-
-    text: str
-    words: list[str]
-    key: int
-    ner: int
-    type: int
-    form: int
-    options: list[int]  # KB entities with this spelling, likeliest first
-    is_alias: bool
-    is_ambiguous: bool
-    sentence: int = -1
-    root: int = -1
-    governor: int = -1
-    is_subject: bool = False  # of a clause, itself or through an apposition
-    is_main: bool = False  # that clause is the sentence's main one
-    partner: int = -1  # the token that this mention's governor is joined to by "and"
-    in_brackets: bool = False  # alone in brackets, straight after another mention
-    gender: str = ""
-    is_title: bool = False  # a fuller form of the document's title
-    may_be_broken: bool = False
-    renames: bool = False  # it stands where a text gives its subject's other names
-    referent: Referent | None = field(default=None, init=False)
 
 
 @dataclass
@@ -65,12 +31,19 @@ class Resolver:
     subject: Referent | None = None
     by_key: dict[int, Referent] = field(default_factory=dict)
     by_word: dict[str, Referent] = field(default_factory=dict)
+    companies: dict[str, Referent] = field(default_factory=dict)  # by the core of the name
+    by_first_words: dict[str, Referent] = field(default_factory=dict)  # of those cores
     linked: dict[int, Referent] = field(default_factory=dict)
+    definitions: dict[int, Mention] = field(default_factory=dict)  # the full name, by an abbreviation's key
+    last_sentence: list[Mention] = field(default_factory=list)
     last_subject: Mention | None = None
 
     def read(self, mentions: list[Mention]) -> None:
         if self.title:
             self._find_subject(self.title, mentions)
+        for before, mention in pairwise(mentions):
+            if _is_defined(mention, before):
+                self.definitions.setdefault(mention.key, before)
         start = 0
         for end in range(1, len(mentions) + 1):
             if end == len(mentions) or mentions[end].sentence != mentions[start].sentence:
@@ -78,48 +51,65 @@ class Resolver:
                 start = end
 
     def _find_subject(self, title: Mention, mentions: list[Mention]) -> None:
-        """The title names the subject if it is a name in the KB or in the text."""
-        forms = (m for m in mentions if m.is_title or m.key == title.key)
-        surnames = (m for m in mentions if m.words == title.words[-1:] and PERSON in (title.type, m.type))
-        mention = next(forms, None) or next(surnames, title)
-        genders = Counter(m.gender for m in mentions[:12] if m.form != NAMED and m.gender in ("he", "she"))
+        """The title names the subject if it is a name in the KB or in the text, or if the text opens with "She"."""
+        mention = title_mention(title, mentions)
         kind = title.type if title.options or mention is title else mention.type
+        if (not title.options or kind == NAME) and is_about_person(title, mention, mentions):
+            kind = mention.type = PERSON
         if kind == NAME and mention is title:
             return
         entity = self._choose(title)
+        if mention.is_title and (entity < 0 or not mention.is_variant) and self._choose(mention) >= 0:
+            entity = self._choose(mention)  # the KB has the name in full
         self.subject = mention.referent = self.linked[entity] = Referent(kind, entity, title.key, title.text)
+        self.subject.is_ambiguous = entity < 0 and title.is_ambiguous
+        genders = Counter(
+            m.gender for m in mentions[:12] if m.form not in (NAMED, NOMINAL) and m.gender in ("he", "she")
+        )
         self.subject.gender = genders.most_common(1)[0][0] if genders and kind == PERSON else ""
+        mention.is_variant = mention.is_title and mention.key != title.key
         self._remember(title, self.subject)
         self._remember(mention, self.subject)
 
     def _read_sentence(self, sentence: list[Mention]) -> None:
         for position, mention in enumerate(sentence):
             if mention.form == NAMED and not mention.referent:
-                mention.referent = self._resolve_name(mention, sentence[position - 1] if position else None)
+                mention.referent = self._resolve_name(mention, sentence[:position][-2:])
         for position, mention in enumerate(sentence):
-            if mention.form != NAMED:
+            if mention.form == NOMINAL and mention.words[0] in RELATIVES:
+                mention.referent = Referent(PERSON, gender=mention.gender)
+            elif mention.form != NAMED:
                 resolve = self._resolve_thing if mention.gender in ("it", "") else self._resolve_person
                 mention.referent = resolve(mention, sentence[:position], sentence[position + 1 :])
         self.last_subject = next((m for m in sentence if m.is_main and m.referent), self.last_subject)
+        self.last_sentence = sentence
 
-    def _resolve_name(self, mention: Mention, previous: Mention | None) -> Referent:
-        if mention.key in self.by_key:
-            return self.by_key[mention.key]
+    def _resolve_name(self, mention: Mention, before: list[Mention]) -> Referent:
+        """`before` are the last mentions of its sentence."""
+        if (known := self.by_key.get(mention.key)) and _agree(mention, known) and not _is_other(mention, known):
+            return known
         words = [word for word in mention.words if word not in HONORIFICS] or mention.words
-        if previous and previous.referent and mention.in_brackets and _abbreviates(mention.text, previous.text):
-            self.by_key[mention.key] = previous.referent
-            return previous.referent
-        if mention.renames and not mention.options and self.subject and self.subject.type == mention.type:
+        if defined := self._defined(mention, before):
+            self.by_key[mention.key], mention.is_variant = defined, True
+            return defined
+        if self.subject and not mention.options and _renames(mention, self.subject):
+            mention.is_variant = True
             self._remember(mention, self.subject)
             return self.subject
         short = len(words) == 1
         earlier = self.by_word.get(words[0]) if short and mention.type <= NAME else None
         if mention.type == PERSON and not short and not mention.options:
             earlier = self.by_word.get(f"{words[0]} {words[-1]}")
+            if earlier and not core_of(earlier.name, PERSON).fits(core_of(mention.text, PERSON).mark):
+                earlier = None  # another middle name
         # After "Jack London", "London wrote" is he, but "in London" is the KB's city.
         means_kb_entity = mention.type == GROUP or (mention.ner == PLACE and not mention.is_subject)
-        if earlier and not (mention.options and means_kb_entity):
+        if earlier and _agree(mention, earlier) and not (mention.options and means_kb_entity):
             return earlier
+        if company := self._shortened_company(mention, means_kb_entity):
+            return company
+        if earlier and short and not _agree(mention, earlier):
+            return Referent(PERSON, gender=mention.gender)  # "Mrs Lee", after Tom Lee
         personal = mention.type == PERSON or len(words) < len(mention.words)
         entity = -1 if short and personal and mention.is_alias else self._choose(mention)
         referent = self.linked.get(entity) if entity >= 0 else None
@@ -127,9 +117,29 @@ class Resolver:
             half_a_name = short and personal and self.need_surnames and entity < 0
             name = "" if half_a_name else mention.text
             referent = self.linked[entity] = Referent(PERSON if personal else mention.type, entity, mention.key, name)
-            referent.may_be_broken = mention.may_be_broken
+            referent.whole = mention.whole
+            referent.is_ambiguous = entity < 0 and mention.is_ambiguous and not (short and mention.is_alias)
+            referent.gender = (mention.gender or mention.forename_gender) if personal else ""
         self._remember(mention, referent)
         return referent
+
+    def _defined(self, mention: Mention, before: list[Mention]) -> Referent | None:
+        """The referent for which the document defines this abbreviation, here or later, or gives this ticker."""
+        if mention.is_ticker and mention.text.isupper():
+            owners = before[-1:] if mention.in_brackets else before[:1]  # the exchange may be a mention too
+            return owners[0].referent if owners else None
+        if full := self.definitions.pop(mention.key, None):
+            full.referent = full.referent or self._resolve_name(full, [])
+            return full.referent
+        return None
+
+    def _shortened_company(self, mention: Mention, may_be_place: bool) -> Referent | None:
+        """After "Acme Tool Works Inc", it is "Acme Tool Works", "Acme Tool" or "Acme"."""
+        if not self.companies or mention.type == GROUP or (core := core_of(mention.text)).mark:
+            return None
+        if mention.options and not mention.is_variant and (may_be_place or len(mention.words) > 1):
+            return None
+        return self.companies.get(core.text) or (None if may_be_place else self.by_first_words.get(core.text))
 
     def _choose(self, mention: Mention) -> int:
         for entity in mention.options:
@@ -140,6 +150,8 @@ class Resolver:
     def _remember(self, mention: Mention, referent: Referent) -> None:
         self.by_key[mention.key] = referent
         words = [word for word in mention.words if word[0].isalpha() and word[-1] != "." and word not in _NAME_SUFFIXES]
+        if len(mention.words) > 1 and referent.type == ORG:
+            self._remember_company(mention, referent)
         if len(words) < 2:
             return
         if referent.type == PERSON:
@@ -155,6 +167,13 @@ class Resolver:
         for word in short:
             if self.subject is None or self.by_word.get(word) is not self.subject:
                 self.by_word[word] = referent
+
+    def _remember_company(self, mention: Mention, referent: Referent) -> None:
+        if (core := core_of(mention.text)).mark:
+            self.companies.setdefault(core.text, referent)
+            words = core.text.split()
+            for count in range(1, len(words)):
+                self.by_first_words.setdefault(" ".join(words[:count]), referent)
 
     def _resolve_person(self, pronoun: Mention, before: list[Mention], after: list[Mention]) -> Referent:
         # In "his friend John", he is not John.
@@ -185,6 +204,9 @@ class Resolver:
             referent = Referent(PERSON)  # the document's subject and the last sentence's are equally likely
         else:
             others = last if is_object else last + earlier
+            # In "John married Mary. She ...", only Mary agrees.
+            agreeing = [(m, referent) for m, referent in people(self.last_sentence) if referent.gender]
+            others = others or (agreeing if len({referent for _, referent in agreeing}) == 1 else [])
             referent = subject or (others[0][1] if others else Referent(PERSON))
         referent.gender = pronoun.gender
         return referent
@@ -206,6 +228,34 @@ class Resolver:
         if topic and last and (topic is subject or last.sentence == anaphor.sentence - 1):
             return topic
         return Referent(ORG) if not self.title and not last else None
+
+
+def _renames(mention: Mention, subject: Referent) -> bool:
+    """NER often mistakes the type of a person's other name, but then it has several words."""
+    may_be_personal = subject.type == PERSON and mention.type in (ORG, THING, NAME) and len(mention.words) > 1
+    return mention.renames and (subject.type == mention.type or (may_be_personal and mention.follows_naming_word))
+
+
+def _agree(mention: Mention, referent: Referent) -> bool:
+    return not mention.gender or referent.gender in ("", mention.gender)
+
+
+def _is_other(mention: Mention, referent: Referent) -> bool:
+    """Whether the context has tied this mention to a namesake of the referent."""
+    return (
+        len(mention.options) == 1
+        and referent.entity >= 0
+        and mention.before_comma
+        and referent.entity not in mention.options
+    )
+
+
+def _is_defined(mention: Mention, before: Mention) -> bool:
+    """Whether it is another name for the one before. After a term, any term of its type in brackets is."""
+    if not (mention.in_brackets and mention.form == before.form == NAMED):
+        return False
+    is_synonym = mention.type == before.type > NAME and not (mention.options and before.options)
+    return is_synonym or _abbreviates(mention.text, before.text)
 
 
 def _abbreviates(short: str, full: str) -> bool:

@@ -9,7 +9,19 @@ from pipeline.data.tokens import Tokens
 from pipeline.link.lexicon import CAPITAL, DATE, NAME, NUMBER, ORG, PERSON, PLACE, UPPER, Lexicon
 from pipeline.link.names import MAX_NAME_TOKENS, Names
 from pipeline.link.spellings import Matches, count_in, longest_from_left
-from pipeline.link.words import ADJECTIVE, COMMA, NO_ENTITY, OF, OPENING, PARTICLE, POSSESSIVE, PROPER, STOP, Words
+from pipeline.link.words import (
+    ADJECTIVE,
+    COMMA,
+    DIGIT,
+    NO_ENTITY,
+    OF,
+    OPENING,
+    PARTICLE,
+    POSSESSIVE,
+    PROPER,
+    STOP,
+    Words,
+)
 
 
 def match_dictionary(tokens: Tokens, words: Words, names: Names, lexicon: Lexicon, any_case: bool = False) -> Matches:
@@ -53,7 +65,8 @@ def _looks_proper(words: Words, matches: Matches) -> np.ndarray:
     ordinary_word = (first == last) & (words.has(OPENING) & unlabelled & ~words.has(PROPER | ADJECTIVE))[first]
     # "The band played", though the KB has The Band.
     ordinary_phrase = words.has(STOP | OPENING)[first] & ~capital[last] & unlabelled[last]
-    return capital[first] & ~ordinary_word & ~ordinary_phrase
+    opens_with_number = words.has(DIGIT)[first] & capital[last]  # "3 Rivers Foods"
+    return (capital[first] | opens_with_number) & ~ordinary_word & ~ordinary_phrase
 
 
 def _is_part_of_name(words: Words, names: Names, matches: Matches, kind: np.ndarray) -> np.ndarray:

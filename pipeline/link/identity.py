@@ -32,6 +32,16 @@ def new_entities(mentions: Mentions, rows: np.ndarray, types: tuple[str, ...]) -
     return pd.DataFrame(columns, dtype="str").assign(entity=mentions.entity[rows])
 
 
+def spelled_entities(mentions: Mentions, rows: np.ndarray, types: tuple[str, ...]) -> pd.DataFrame:
+    """`new_entities` with their `aliases` in the shard, joined by |. The KB's entities that have any get a row too."""
+    spelled = np.flatnonzero(mentions.alias.map(bool) & mentions.identified)
+    aliases = pd.Series([mentions.alias[row] for row in spelled.tolist()], mentions.entity[spelled], "str")
+    aliases = aliases.groupby(level=0).agg(lambda own: "|".join(sorted(set(own))))
+    in_kb = pd.DataFrame({"entity": aliases.index[aliases.index >= 0], "id": "", "name": "", "type": ""})
+    table = pd.concat([new_entities(mentions, np.append(rows, spelled), types), in_kb], ignore_index=True)
+    return table.assign(aliases=table["entity"].map(aliases).fillna("").astype("str"))
+
+
 def entities_of(ids: pd.Series, kb_ids: pd.Series) -> np.ndarray:
     """The integer of each id."""
     by_name = name_keys(ids.str.removeprefix(NEW))[0]
@@ -46,8 +56,8 @@ def look_up(entities: np.ndarray, kb_entities: pd.DataFrame, new: pd.DataFrame) 
 
     def column(name: str) -> ExtensionArray:
         found = np.full(len(entities), None)
-        found[in_kb] = kb_entities[name].array[entities[in_kb]]
         found[new_row >= 0] = new[name].array[new_row[new_row >= 0]]
+        found[in_kb] = kb_entities[name].array[entities[in_kb]]
         return pd.array(found, "str")
 
     return pd.DataFrame({"id": column("id"), "name": column("name")})

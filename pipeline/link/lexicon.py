@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pandas as pd
 from kb.knowledge import KnowledgeBase
 from pipeline.link.keys import name_keys
 from pipeline.link.spellings import SpellingIndex
+from pipeline.terms.finder import TermFinder
 
 # The types that NER gives. A KB's own types, such as chemicals, follow them in `Lexicon.types`.
 NER_TYPES = ["PERSON", "ORG", "PLACE", "GROUP", "THING", "DATE", "NUMBER", "NAME"]
@@ -20,6 +22,11 @@ MAIN_TYPES = 3  # PERSON, ORG and PLACE: those that a name's words and context c
 CAPITAL, UPPER = 1, 2
 _DOMINANCE = 5  # a shared spelling goes to the entity that has over this many times the facts of the next
 _NAME, _SHORTENED, _ALIAS = 0, 1, 2  # ranks of a spelling. A shortened alias has the sum
+
+
+def _none() -> np.ndarray:
+    """For an array that a model of an earlier release lacks."""
+    return np.zeros(0, np.uint64)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,33 @@ class Lexicon:
     # Of the corpus.
     common_words: np.ndarray  # sorted keys of the words that the corpus mostly writes in lower case
     people_have_surnames: np.ndarray
+    # One row a core of a name, sorted by key. See `variants`.
+    core_key: np.ndarray = field(default_factory=_none)
+    core_entity: np.ndarray = field(default_factory=_none)
+    core_mark: np.ndarray = field(default_factory=_none)
+    # Sorted keys. See `namesakes` and `people`.
+    signs: np.ndarray = field(default_factory=_none)
+    male_names: np.ndarray = field(default_factory=_none)
+    female_names: np.ndarray = field(default_factory=_none)
+    # The kinds of value to look for, and a row for each value in the KB, sorted by the key of its id.
+    value_kinds: np.ndarray = field(default_factory=_none)
+    value_keys: np.ndarray = field(default_factory=_none)
+    value_entity: np.ndarray = field(default_factory=_none)
+    # The arrays of `terms`.
+    term_types: np.ndarray = field(default_factory=_none)
+    term_keys: np.ndarray = field(default_factory=_none)
+    term_odds: np.ndarray = field(default_factory=_none)
+    term_meaning_weights: np.ndarray = field(default_factory=_none)
+    term_context_weights: np.ndarray = field(default_factory=_none)
+    term_mix_weights: np.ndarray = field(default_factory=_none)
+
+    @property
+    def terms(self) -> TermFinder | None:
+        return (
+            TermFinder(*(getattr(self, f"term_{name}") for name in TermFinder._fields))
+            if len(self.term_types)
+            else None
+        )
 
     @cached_property
     def index(self) -> SpellingIndex:
@@ -55,7 +89,8 @@ class Lexicon:
         return np.argsort(self.id_keys)
 
     def save(self, path: Path) -> None:
-        np.savez(path, **{name: getattr(self, name) for name in self.__dataclass_fields__})
+        with path.open("wb") as file:
+            np.savez(file, **{name: getattr(self, name) for name in self.__dataclass_fields__})
 
     @staticmethod
     @lru_cache(maxsize=1)  # a path never gets other contents
@@ -68,9 +103,10 @@ def id_keys(ids: pd.Series | list[str]) -> np.ndarray:
     return pd.util.hash_array(np.asarray(ids, object), categorize=False)
 
 
-def untyped_lexicon(kb: KnowledgeBase) -> Lexicon:
-    """The spellings alone. `infer_types` fills in the rest."""
+def untyped_lexicon(kb: KnowledgeBase, without: Sequence[int] = ()) -> Lexicon:
+    """The spellings alone, `without` those of some entities. `learn_lexicon` fills in the rest."""
     spellings = _list_spellings(kb)
+    spellings = spellings[~spellings["entity"].isin(without)]
     degree = np.bincount(kb.facts[["head", "tail"]].to_numpy().ravel(), minlength=len(kb.entities))
     spellings["key"] = name_keys(spellings["text"])[0]
     spellings["degree"] = degree[spellings["entity"]]
@@ -83,7 +119,7 @@ def untyped_lexicon(kb: KnowledgeBase) -> Lexicon:
 
     key, rank, degree = (spellings[column].to_numpy() for column in ("key", "rank", "degree"))
     shared_with_next = (key[:-1] == key[1:]) & (rank[:-1] == rank[1:])
-    rivalled = shared_with_next & (degree[:-1] <= _DOMINANCE * degree[1:])
+    rivalled = shared_with_next & (degree[:-1] <= _DOMINANCE * np.maximum(degree[1:], 1))
     return Lexicon(
         keys=key,
         entity=spellings["entity"].to_numpy(np.int64),

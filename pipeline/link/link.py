@@ -7,36 +7,49 @@ from dataclasses import fields
 import numpy as np
 import pandas as pd
 
+from kb.letters import letters_of
 from pipeline.data.arrays import find
 from pipeline.data.columns import Strings
 from pipeline.data.documents import Document
-from pipeline.data.mentions import FITS, NAMED, Mentions
+from pipeline.data.mentions import AMBIGUOUS, FITS, NAMED, Mentions
 from pipeline.data.tokens import SUBJECTS, Tokens
-from pipeline.link.coreference import Mention, Referent, Resolver
+from pipeline.link.coreference import Resolver
 from pipeline.link.identity import outside_kb
 from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import GROUP, NAME, PERSON, Lexicon, id_keys
-from pipeline.link.spans import PRONOUNS, find_spans
+from pipeline.link.namesakes import settle_namesakes
+from pipeline.link.people import PRONOUNS, RELATIVES, genders
+from pipeline.link.referents import Mention, Referent
+from pipeline.link.spans import find_spans
 from pipeline.link.titles import bare_title
+from pipeline.link.variants import link_variants
 from pipeline.link.words import describe_words
 
-_WHOLE_ANYWAY = 0.7  # the chance that a name is whole though it looks broken
+_NAMING_WORDS = {"as", "or", "aka", "alias", "name", "née", "nee"}
+_GENDERS = PRONOUNS | RELATIVES
 
 
 def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mentions:
-    spans = find_spans(documents, tokens, describe_words(tokens, lexicon), lexicon)
-    mentions = _describe(spans, documents, tokens, lexicon)
-    bounds = np.searchsorted(tokens.document[spans["first"]], np.arange(len(documents) + 1)).tolist()
-    for row, given in spans.loc[spans["marked"], "entity"].items():
+    words = describe_words(tokens, lexicon)
+    spans = find_spans(documents, tokens, words, lexicon)
+    mentions, titles = _describe(spans, documents, tokens, words.key, lexicon), _titles(documents, lexicon)
+    settled = spans.loc[spans["marked"] | (spans["value_name"] != ""), ["entity", "value_name"]]
+    for row, given, value_name in settled.itertuples():
         mention = mentions[row]
         spelled = mention.options[0] if mention.options and not mention.is_ambiguous else -1
-        mention.referent = Referent(mention.type, given if given >= 0 else spelled, mention.key, mention.text)
-    subjects = zip(_titles(documents, lexicon), _categories(documents, tokens), strict=True)
-    for row, (title, category) in enumerate(subjects):
+        mention.referent = Referent(
+            mention.type, given if given >= 0 else spelled, mention.key, value_name or mention.text
+        )
+    link_variants(mentions, lexicon)
+    token_bounds = np.searchsorted(tokens.document, np.arange(len(documents) + 1))
+    bounds = np.searchsorted(spans["first"], token_bounds).tolist()
+    for row, (title, category) in enumerate(zip(titles, _categories(documents, tokens), strict=True)):
+        own = mentions[bounds[row] : bounds[row + 1]]
+        settle_namesakes([*own, title] if title else own, words.key[token_bounds[row] : token_bounds[row + 1]], lexicon)
         resolver = Resolver(None if documents[row].marks else title, category, bool(lexicon.people_have_surnames))
-        resolver.read(mentions[bounds[row] : bounds[row + 1]])
+        resolver.read(own)
     kept = np.array([mention.referent is not None for mention in mentions], bool)
-    return _columns(spans[kept], [m.referent for m in mentions if m.referent], documents, tokens)
+    return _columns(spans[kept], [mention for mention in mentions if mention.referent], documents, tokens)
 
 
 def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[bool], list[bool]]:
@@ -52,12 +65,11 @@ def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[
     return options, flags[0].tolist(), flags[1].tolist()
 
 
-def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> list[Mention]:
+def _describe(
+    spans: pd.DataFrame, documents: list[Document], tokens: Tokens, word_keys: np.ndarray, lexicon: Lexicon
+) -> list[Mention]:
     first, end, root = (spans[column].to_numpy() for column in ("first", "end", "root"))
-    offsets = zip(
-        tokens.document[first].tolist(), spans["start_char"].tolist(), spans["end_char"].tolist(), strict=True
-    )
-    texts = [" ".join(documents[row].text[start:stop].split()) for row, start, stop in offsets]
+    texts = _texts(spans, documents, tokens)
     words = [text.lower().replace(",", "").split() or [text] for text in texts]
 
     head = tokens.head
@@ -66,16 +78,39 @@ def _describe(spans: pd.DataFrame, documents: list[Document], tokens: Tokens, le
     is_subject = tokens.dep.isin(SUBJECTS)[noun]
     is_main = is_subject & (head[head[noun]] == head[noun])
     partner = np.where(tokens.dep.isin({"conj"})[head[root]], head[head[root]], -1)
-    closed = np.append(tokens.word.isin({")", "-RRB-"}), False)[end]
-    in_brackets = closed & tokens.word.isin({"(", "-LRB-"})[first - 1] & (np.roll(end, 1) == first - 1)
+    closed = np.append(tokens.word.isin({")", "-RRB-", ">"}), False)[end]
+    in_brackets = closed & tokens.word.isin({"(", "-LRB-", "<"})[first - 1] & (np.roll(end, 1) == first - 1)
+    after_exchange = tokens.word.isin({":"})[first - 1] & tokens.word.isin({"("})[np.maximum(first - 3, 0)]
+    is_ticker = closed & ((in_brackets & tokens.word.isin({"<"})[first - 1]) | after_exchange)
+    before_comma = np.append(tokens.word.isin({","}), False)[end] & (np.roll(first, -1) == end + 1)
+    titled, by_forename = genders(tokens, word_keys, first, lexicon)
     options, is_alias, is_ambiguous = _options(spans["row"].to_numpy(), lexicon)
-    arrays = {name: spans[name] for name in ("key", "ner", "type", "form", "is_title", "may_be_broken")}
+    arrays = {name: spans[name] for name in ("key", "ner", "type", "form", "is_title", "whole")}
     arrays |= {"sentence": tokens.sentence[first], "root": root, "governor": head[root], "partner": partner}
     arrays |= {"is_subject": is_subject, "is_main": is_main, "in_brackets": in_brackets}
+    arrays |= {"is_ticker": is_ticker, "before_comma": before_comma}
+    arrays["follows_naming_word"] = tokens.lower.isin(_NAMING_WORDS)[first - 1]
     columns = {name: array.tolist() for name, array in arrays.items()}
     columns |= {"text": texts, "words": words, "options": options, "is_alias": is_alias, "is_ambiguous": is_ambiguous}
-    columns |= {"gender": [PRONOUNS.get(word[0], "") for word in words], "renames": _renames(spans, tokens).tolist()}
+    own_genders = zip(columns["form"], words, titled, strict=True)
+    columns["gender"] = [title if form == NAMED else _GENDERS.get(word[0], "") for form, word, title in own_genders]
+    columns |= {"forename_gender": by_forename, "renames": _renames(spans, tokens).tolist()}
     return list(map(Mention, *(columns[field.name] for field in fields(Mention) if field.init)))
+
+
+def _texts(spans: pd.DataFrame, documents: list[Document], tokens: Tokens) -> list[str]:
+    """Each span's words. Where annotation has restored their case or composed their accents, they are taken so."""
+    texts = []
+    columns = (spans[name].tolist() for name in ("first", "end", "start_char", "end_char"))
+    for row, first, end, start, stop in zip(tokens.document[spans["first"]].tolist(), *columns, strict=True):
+        text = documents[row].text[start:stop]
+        is_as_given = text.startswith(tokens.word[first]) and text.endswith(tokens.word[end - 1])
+        if not is_as_given and (start, stop) == (tokens.start[first], tokens.end[end - 1]):
+            text = "".join(
+                " " * int(tokens.start[at] != tokens.end[at - 1]) + tokens.word[at] for at in range(first, end)
+            )
+        texts.append(" ".join(text.split()))
+    return texts
 
 
 def _renames(spans: pd.DataFrame, tokens: Tokens) -> np.ndarray:
@@ -85,8 +120,10 @@ def _renames(spans: pd.DataFrame, tokens: Tokens) -> np.ndarray:
     verbs = np.flatnonzero(tokens.head == np.arange(len(tokens)))
     opened = np.isin(start, first[spans["form"] == NAMED])
     related = tokens.dep.isin({"pobj", "conj", "poss"})[root] & ~tokens.lower.isin({"as"})[tokens.head[root]]
+    related &= ~tokens.lower.isin(_NAMING_WORDS)[first - 1]
     verb = verbs[np.searchsorted(verbs, start)]
     defines_subject = opened & tokens.lower.isin({"is", "was"})[verb]
+    related |= np.append(tokens.word.isin({":"}), False)[spans["end"]]  # the language, in "(Old Norse: ...)"
     return defines_subject & (first > start) & (first < verb) & ~related
 
 
@@ -114,10 +151,13 @@ def _categories(documents: list[Document], tokens: Tokens) -> list[str]:
     return categories
 
 
-def _columns(spans: pd.DataFrame, referents: list[Referent], documents: list[Document], tokens: Tokens) -> Mentions:
+def _columns(spans: pd.DataFrame, mentions: list[Mention], documents: list[Document], tokens: Tokens) -> Mentions:
+    referents = [mention.referent for mention in mentions if mention.referent]
     entity = np.array([referent.entity for referent in referents], np.int64)
     names = np.array([referent.name if referent.entity < 0 else "" for referent in referents], object)
     given_ids = np.where(entity < 0, spans["given_id"].to_numpy(object), "")
+    if held := [row for row, referent in enumerate(referents) if referent.is_ambiguous and referent.name]:
+        given_ids[held] = [AMBIGUOUS + letters for letters in letters_of(names[held]).to_pylist()]
     # A referent without a name is told apart from all others by its document's text and its place there.
     document = tokens.document[spans["first"]]
     places: dict[Referent, int] = {}
@@ -135,12 +175,13 @@ def _columns(spans: pd.DataFrame, referents: list[Referent], documents: list[Doc
         **{column: spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")},
         type=types,
         **{name: np.where(doubtful, spans[name], types == kind).astype(np.float32) for kind, name in enumerate(FITS)},
-        whole=np.array([_WHOLE_ANYWAY if r.may_be_broken and r.entity < 0 else 1 for r in referents], np.float32),
+        whole=np.array([r.whole if r.entity < 0 else 1 for r in referents], np.float32),
         form=spans["form"].to_numpy(np.int8),
         role=spans["role"].to_numpy(np.int8),
         entity=np.where(entity >= 0, entity, outside_kb(keys)),
         name=_strings(names),
         given_id=_strings(given_ids),
+        alias=_strings(np.array([mention.text * mention.is_variant for mention in mentions], object)),
     )
 
 

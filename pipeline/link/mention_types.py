@@ -34,7 +34,7 @@ def settle_types(spans: pd.DataFrame, tokens: Tokens, words: Words, lexicon: Lex
     odds = type_odds(lexicon, features)
     odds += _for_type(ner, np.where(one_word, _ONE_WORD_NER_ODDS, _NER_ODDS))
     guessed = _guess(ner, odds)
-    guessed[ends_in(LEGAL) & ~one_word] = ORG
+    guessed[ends_in(LEGAL) & ~one_word & (ner <= NAME)] = ORG
 
     spelled = np.where(row >= 0, np.append(lexicon.entity, -1)[row], -1)
     kb_type = np.append(lexicon.entity_type, NAME)[np.where(spans["entity"] >= 0, spans["entity"], spelled)]
@@ -51,7 +51,7 @@ def settle_types(spans: pd.DataFrame, tokens: Tokens, words: Words, lexicon: Lex
 
     # "Council" or "Science": a common word with a capital, which nothing else shows to be a name.
     common = (spans["form"] == NAMED) & ends_in(COMMON) & ~ends_in(UPPER) & (kb_type <= NAME)
-    vouched_for = (ner == GROUP) | (guessed == PERSON) | ((row >= 0) & (ner == kb_type))
+    vouched_for = (ner == GROUP) | (ner > NAME) | (guessed == PERSON) | ((row >= 0) & (ner == kb_type))
     ordinary = lone_word & common & ~vouched_for
 
     types = np.select([demonym, namesake, kb_type != NAME], [GROUP, PERSON, kb_type], guessed)

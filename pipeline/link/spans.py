@@ -7,31 +7,34 @@ import pandas as pd
 
 from pipeline.data.arrays import find
 from pipeline.data.documents import Document
-from pipeline.data.mentions import CONTEXT, FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
+from pipeline.data.mentions import CONTEXT, FITS, FREE, NAMED, NOMINAL, ONLY_HEAD, POSSESSIVE_PRONOUN, PRONOUN
 from pipeline.data.tokens import SUBJECTS, Tokens
 from pipeline.link.broken_names import may_be_broken
 from pipeline.link.dictionary import match_dictionary
 from pipeline.link.keys import name_keys, span_keys
 from pipeline.link.lexicon import DATE, NAME, NUMBER, Lexicon, id_keys
 from pipeline.link.mention_types import settle_types
-from pipeline.link.names import Names, find_names
+from pipeline.link.names import Names
+from pipeline.link.people import PRONOUNS, relatives
 from pipeline.link.roots import span_roots
 from pipeline.link.spellings import Matches
 from pipeline.link.titles import opening_names
+from pipeline.link.value_spans import at_tokens, value_spans
+from pipeline.link.whole_names import find_whole_names
 from pipeline.link.words import Words
 
-PRONOUNS = {
-    **dict.fromkeys(("he", "him", "his"), "he"),
-    **dict.fromkeys(("she", "her"), "she"),
-    **dict.fromkeys(("it", "its"), "it"),
-}
+_WHOLE_ANYWAY = 0.7  # the chance that a name is whole though it looks broken
 
 
 def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon: Lexicon) -> pd.DataFrame:
     """Columns: first, end, root, start_char, end_char, key, ner, type, form, role, row (of the lexicon, or -1),
-    entity (-1 unless the corpus gives it), given_id, marked, is_title and may_be_broken."""
-    names = find_names(tokens, words)
+    entity (-1 unless the corpus gives it), given_id, value_name, marked, is_title and whole."""
+    names = find_whole_names(tokens, words)
     found = _name_spans(names, match_dictionary(tokens, words, names, lexicon))
+    if lexicon.terms:
+        linked = found[found["row"] >= 0]
+        terms = _clear_of(linked, lexicon.terms.find(tokens).rename(columns={"type": "ner"})).assign(row=-1, form=NAMED)
+        found = pd.concat([_clear_of(terms, found), terms])
     openings = opening_names(documents, tokens, words, names)
     found = pd.concat([_clear_of(openings, found).assign(is_title=False), openings])
     found = pd.concat([found, _clear_of(found, _anaphors(tokens))], ignore_index=True)
@@ -47,7 +50,36 @@ def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon:
     found = found.sort_values("first", kind="stable", ignore_index=True)
     found["root"] = span_roots(tokens.head, found["first"].to_numpy(), found["end"].to_numpy())
     found = settle_types(found, tokens, words, lexicon)
-    return found.assign(may_be_broken=may_be_broken(found, tokens, words))
+    found = found.assign(
+        whole=np.where(may_be_broken(found, tokens, words), _WHOLE_ANYWAY, found["whole"].fillna(1)), value_name=""
+    )
+    return (
+        _with_values(found, value_spans(documents, tokens, lexicon), tokens, has_marks)
+        if len(lexicon.value_kinds)
+        else found
+    )
+
+
+def _with_values(found: pd.DataFrame, values: pd.DataFrame, tokens: Tokens, has_marks: np.ndarray) -> pd.DataFrame:
+    """A value gives way to a name that it is only a part of, as in "the 1998 Games", and to a mark."""
+    first, end = values["first"].to_numpy(), values["end"].to_numpy()
+    values = values.assign(root=span_roots(tokens.head, first, end), ner=values["type"], row=-1, key=np.uint64(0))
+    values = values.assign(role=np.where(has_marks[tokens.document[first]], CONTEXT, FREE), **dict.fromkeys(FITS, 0.0))
+    values = values.assign(marked=False, is_title=False, whole=1.0)
+
+    # A mark of just these words is that value.
+    marks = found[found["marked"] & (found["given_id"] == "")].reset_index()[
+        ["index", "first", "start_char", "end_char"]
+    ]
+    same = marks.merge(values, on=["first", "start_char", "end_char"]).set_index("index")
+    identity = ["type", "entity", "given_id", "value_name", *FITS]
+    found.loc[same.index, identity] = same[identity].astype(found[identity].dtypes)
+
+    holder = np.searchsorted(found["first"], first, side="right") - 1
+    name_first, name_end = (np.append(found[column], 0)[holder] for column in ("first", "end"))
+    in_name = (name_end >= end) & (name_end - name_first > end - first)
+    values = _clear_of(found[found["marked"]], values[~in_name])
+    return pd.concat([_clear_of(values, found), values]).sort_values(["first", "start_char"], ignore_index=True)
 
 
 def _clear_of(taken: pd.DataFrame, spans: pd.DataFrame) -> pd.DataFrame:
@@ -62,14 +94,18 @@ def _name_spans(names: Names, matches: Matches) -> pd.DataFrame:
     linked = pd.DataFrame(
         {"first": matches.first, "end": matches.end, "ner": names.type_at(matches.first), "row": matches.row}
     )
-    return pd.concat([_clear_of(linked, unlinked[~unlinked["ner"].isin((DATE, NUMBER))]), linked]).assign(form=NAMED)
+    return pd.concat([_clear_of(linked, unlinked[~unlinked["ner"].isin((DATE, NUMBER))]), linked]).assign(
+        form=NAMED, whole=1.0
+    )
 
 
 def _anaphors(tokens: Tokens) -> pd.DataFrame:
-    """Personal pronouns, and subjects such as "the company" that may stand for the document's subject."""
+    """Personal pronouns, subjects such as "the company" that may stand for the document's subject, and "his wife"."""
     subject, possessive = tokens.dep.isin(SUBJECTS), tokens.dep.isin({"poss"})
     pronoun = tokens.lower.isin(PRONOUNS) & (~tokens.lower.isin({"it"}) | subject)
     nominal = tokens.tag.isin({"NN"}) & (subject | possessive) & np.roll(tokens.lower.isin({"the"}), 1)
+    has_name = np.bincount(tokens.head[tokens.dep.isin({"appos", "attr"})], minlength=len(tokens)) > 0
+    nominal |= relatives(tokens) & ~has_name & ~has_name[tokens.head]
     first = np.flatnonzero(pronoun | nominal)
     form = np.select([nominal[first], possessive[first]], [NOMINAL, POSSESSIVE_PRONOUN], PRONOUN)
     return pd.DataFrame({"first": first, "end": first + 1, "ner": NAME, "row": -1, "form": form, "is_title": False})
@@ -84,12 +120,7 @@ def _marked_spans(
         for side, mark in enumerate(document.marks, ONLY_HEAD)
     ]
     marks = pd.DataFrame(rows, columns=["document", "start_char", "end_char", "given_id", "text", "role"])
-    # With the document in the high bits, offsets rise through the whole shard.
-    base, token_base = marks["document"].to_numpy() << 32, tokens.document.astype(np.int64) << 32
-    marks["first"] = np.searchsorted(token_base + tokens.end, base + marks["start_char"], side="right")
-    marks["end"] = np.searchsorted(token_base + tokens.start, base + marks["end_char"])
-    marks = marks[marks["first"] < marks["end"]]
-    marks["end"] = np.minimum(marks["end"], tokens.sentence_bounds[tokens.sentence[marks["first"]] + 1])
+    marks = at_tokens(marks, tokens)
     marks["key"] = name_keys(marks["text"].tolist())[0]
     by_id = find(lexicon.id_keys[lexicon.id_order], id_keys(marks["given_id"]))
     marks["entity"] = np.where(by_id >= 0, lexicon.id_order[by_id], -1)

@@ -13,8 +13,9 @@ from pipeline.data.tokens import Tokens
 from pipeline.link.dictionary import match_dictionary
 from pipeline.link.keys import span_keys
 from pipeline.link.lexicon import CAPITAL, GROUP, MAIN_TYPES, NAME, NER_TYPES, PERSON, Lexicon
-from pipeline.link.names import Names, find_names
+from pipeline.link.names import Names
 from pipeline.link.type_features import FIRST_WORD, GOVERNOR, LAST_WORD, span_features
+from pipeline.link.whole_names import find_whole_names
 from pipeline.link.words import OPENING, Words, describe_words
 
 SURVEY_SHARDS = 100  # some 20 million characters
@@ -32,7 +33,7 @@ class Survey(NamedTuple):
     @classmethod
     def of(cls, tokens: Tokens, lexicon: Lexicon) -> Survey:
         words = describe_words(tokens, lexicon)
-        names = find_names(tokens, words)
+        names = find_whole_names(tokens, words)
         return cls(_votes(tokens, words, names, lexicon), *_typed_features(tokens, words, names), *_cases(words))
 
     @classmethod

@@ -9,6 +9,7 @@ import numpy as np
 
 from pipeline.data.arrays import find
 from pipeline.data.tokens import Tokens
+from pipeline.link.cores import LEGAL_FORMS
 from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import CAPITAL, DATE, GROUP, NUMBER, ORG, PERSON, PLACE, THING, UPPER, Lexicon
 from pipeline.link.type_features import FIRST_WORD, type_odds, word_features
@@ -30,6 +31,7 @@ COMMON = 1 << 14  # the corpus often writes it in lower case
 FORENAME = 1 << 15
 JUNIOR = 1 << 16  # "Jr." or "Sr."
 
+DIGIT = 1 << 17  # it starts with one
 NO_ENTITY = -1
 HONORIFICS = {"mr.", "mrs.", "ms.", "dr.", "mr", "mrs", "ms", "dr", "miss", "sir", "prof.", "dame", "rev."}
 _LABELS = {
@@ -42,8 +44,8 @@ _LABELS = {
     "": NO_ENTITY,
 }
 _PARTICLES = {"de", "del", "della", "der", "den", "des", "di", "da", "du", "la", "le", "van", "von", "y", "al", "bin"}
-_LEGAL_FORMS = {"inc", "ltd", "llc", "llp", "plc", "corp", "co", "gmbh", "ag", "sa", "limited", "incorporated", "lp"}
-_BREAKS = {"(", "[", ";", ":", "-LRB-", "-RRB-", "--", "—"}
+_LEGAL_FORMS = LEGAL_FORMS.keys() - {"company", "corporation", "ab", "asa", "oy", "kk"}  # those are also other words
+_BREAKS = {"(", "[", "<", ">", ";", ":", "-LRB-", "-RRB-", "--", "—"}
 _FORENAME_ODDS = 0.5  # the log odds of a person, for a name that starts with the word
 
 
@@ -92,6 +94,7 @@ def _spelling_flags(word: str) -> int:
         | MARK * (word in _BREAKS or not any(map(str.isalnum, word)))
         | POSSESSIVE * (lower in ("'s", "’s"))
         | PARTICLE * (word in _PARTICLES or word == "&")
+        | DIGIT * word[0].isdigit()
         | OF * (word == "of")
         | GLUE * (word == "-")
         | COMMA * (word == ",")

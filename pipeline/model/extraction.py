@@ -1,4 +1,4 @@
-"""Apply a model to a shard: for the mentions that `Extract` gives, or for the evidence behind facts."""
+"""Apply a model to a shard, for the mentions that `Extract` gives."""
 
 from __future__ import annotations
 
@@ -13,17 +13,16 @@ from pipeline.data.candidates import Candidates
 from pipeline.data.documents import Document, Skipped
 from pipeline.data.shard import Shard
 from pipeline.data.tokens import Tokens
-from pipeline.features.featuriser import describe_syntax
+from pipeline.features.assertion import describe_syntax, is_denied
 from pipeline.label.pairing import paired_in_part
-from pipeline.learn.supervision import TRIPLE
+from pipeline.learn.linear import LinearEstimator
 from pipeline.link.identity import look_up, new_entities
 from pipeline.link.link import link
 from pipeline.model.model import TrainedModel
-from pipeline.verify.final_check import CHECKS_A_FACT
+from pipeline.score.bridged import score_bridges
+from pipeline.score.verified import VerifiedScorer
 from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
 from pipeline.verify.statements import Verifier
-
-DOUBTFUL = np.float32(0.1)  # the least score that the database keeps
 
 
 class Wanted(NamedTuple):
@@ -42,7 +41,7 @@ def propose_mentions(
 ) -> tuple[pd.DataFrame, list[Skipped]]:
     """Rows for `settle_mentions`, and the documents that were read in part. This half needs no verifier."""
     shard = Shard(tokens, link(documents, tokens, model.lexicon), model.lexicon.type_names)
-    candidates, scores = _score(shard, model)
+    candidates, scores = score_candidates(shard, model)
     least, to_check = wanted.least_scores(model), np.zeros(scores.shape, bool)
     if model.verification:
         to_check = model.verification.final_check.could_reach(scores, least)
@@ -50,7 +49,7 @@ def propose_mentions(
     candidates = candidates[row]
     new = new_entities(shard.mentions, candidates.pairs.ravel(), shard.types)
     head, tail = (look_up(side, model.entities, new) for side in candidates.entities)
-    ids, sentences = _evidence_texts(candidates, documents)
+    ids, sentences = evidence_texts(candidates, documents)
     columns = {
         "doc": ids,
         "h": pd.Series(candidates.spans(candidates.head).tolist(), dtype=object),
@@ -66,7 +65,7 @@ def propose_mentions(
     }
     rows = pd.DataFrame(columns)
     if model.verification:
-        rows = rows.join(_passages(candidates, documents, np.flatnonzero(to_check[row, relation])))
+        rows = rows.join(passages_of(candidates, documents, np.flatnonzero(to_check[row, relation])))
     return rows, paired_in_part(shard, documents)
 
 
@@ -84,17 +83,32 @@ def settle_mentions(
     return rows[accepted if wanted.min_score is None else scores >= np.float32(wanted.min_score)]
 
 
-def _score(shard: Shard, model: TrainedModel) -> tuple[Candidates, np.ndarray]:
+def score_candidates(shard: Shard, model: TrainedModel) -> tuple[Candidates, np.ndarray]:
     """With a verifier's statements at hand, a plan or a guess counts only for a relation that asks for one."""
     candidates, scores = model.scorer.score_mentions(model.extractor, shard)
     if model.verification:
+        candidates, scores = _with_bridges(candidates, scores, model)
         hedged = describe_syntax(candidates)["hedged"].to_numpy()
         unasserted = hedged[:, None] & ~model.verification.allows_hedges()
         scores = np.where(unasserted, scores * np.float32(model.verification.final_check.hedged), scores)
     return candidates, scores
 
 
-def _passages(candidates: Candidates, documents: list[Document], rows: np.ndarray) -> pd.DataFrame:
+def _with_bridges(candidates: Candidates, scores: np.ndarray, model: TrainedModel) -> tuple[Candidates, np.ndarray]:
+    """With the pairs across sentences that the verifier is to read."""
+    shard, scorer, extractor = candidates.shard, model.scorer, model.extractor
+    if not (model.verification and isinstance(scorer, VerifiedScorer) and isinstance(extractor, LinearEstimator)):
+        return candidates, scores
+    if not np.any(np.diff(shard.tokens.document[shard.tokens.sentence_bounds[:-1]]) == 0):
+        return candidates, scores  # no document has a second sentence
+    explained = np.isin(np.arange(len(shard.mentions)), candidates.pairs[(scores >= model.thresholds()).any(axis=1)])
+    words, priors = [own.words for own in model.verification.statements], (scorer.across, scorer.list_item)
+    bridges, chances = score_bridges(shard, extractor, scorer.signatures_, words, explained, priors)
+    chances *= ~is_denied(bridges)[:, None]
+    return Candidates(shard, np.concatenate([candidates.pairs, bridges.pairs])), np.concatenate([scores, chances])
+
+
+def passages_of(candidates: Candidates, documents: list[Document], rows: np.ndarray) -> pd.DataFrame:
     return cut_passages(candidates[rows], documents).set_axis(rows)
 
 
@@ -104,37 +118,7 @@ def records(rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
-def extract_evidence(shard: Shard, documents: list[Document], model: TrainedModel) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The best mention of each fact in each sentence, and the entities among them that the KB lacks.
-
-    Entities and relations are integers. Each fact's best mention has its `reason` and `pattern`. Where a verifier is
-    to check them, its best few have, and PASSAGE_COLUMNS too.
-    """
-    candidates, scores = _score(shard, model)
-    row, relation = np.nonzero(scores >= DOUBTFUL)
-    candidates = candidates[row]
-    (head, tail), score = candidates.entities, model.scorer.score_facts(candidates, relation, scores[row])
-    found = pd.DataFrame({"head": head, "relation": relation, "tail": tail, "score": score})
-    found = found.assign(sentence=candidates.sentence)[candidates.identified & (head != tail) & (score >= DOUBTFUL)]
-    found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates([*TRIPLE, "sentence"])
-
-    best = found.groupby(TRIPLE).head(CHECKS_A_FACT if model.verification else 1)
-    reasons = model.scorer.explain(model.extractor, candidates[best.index.to_numpy()], best["relation"].to_numpy())
-    texts = ["; ".join(f"{feature} ({weight:+.1f})" for feature, weight in reason) for reason in reasons]
-    found["reason"] = pd.Series(texts, best.index, dtype="str")
-    found["pattern"] = pd.Series([reason[0][0] if reason else None for reason in reasons], best.index, dtype="str")
-    if model.verification:
-        found = found.join(_passages(candidates, documents, best.index.to_numpy()))
-
-    candidates = candidates[found.index.to_numpy()]
-    found["document"], found["sentence"] = _evidence_texts(candidates, documents)
-    found["sentence_start"] = candidates.evidence[:, 0]
-    found["head_start"], found["head_end"] = candidates.spans(candidates.head).T
-    found["tail_start"], found["tail_end"] = candidates.spans(candidates.tail).T
-    return found, new_entities(shard.mentions, candidates.pairs.T.ravel(), shard.types)
-
-
-def _evidence_texts(candidates: Candidates, documents: list[Document]) -> tuple[ExtensionArray, ExtensionArray]:
+def evidence_texts(candidates: Candidates, documents: list[Document]) -> tuple[ExtensionArray, ExtensionArray]:
     """Each candidate's document id, and the text of its evidence. Each distinct text is cut out once."""
     spans = np.column_stack([candidates.document, candidates.evidence])
     distinct, place = np.unique(spans, axis=0, return_inverse=True)

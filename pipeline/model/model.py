@@ -26,6 +26,11 @@ class TrainedModel:
     summary: dict[str, Any]  # what the user is told of the training
     verification: Verification | None = None
 
+    @property
+    def inverses(self) -> list[int]:
+        """For each relation: itself if it is symmetric, its inverse, or -1."""
+        return pd.Index(self.relations["name"]).get_indexer(self.relations["inverse"]).tolist()
+
     def thresholds(self, accept_score: float | None = None) -> np.ndarray:
         """The least score of an accepted mention, for each relation."""
         own = self.scorer.thresholds_.astype(np.float32)

@@ -9,12 +9,25 @@ import pandas as pd
 
 from kb.graph import triples
 from kb.knowledge import KnowledgeBase
-from pipeline.label.matching import FactIndex, pair_keys
+from pipeline.data.mentions import AMBIGUOUS
+from pipeline.data.values import DATE
+from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
 from pipeline.link.identity import look_up
-from pipeline.model.extraction import DOUBTFUL
+from pipeline.model.evidence import DOUBTFUL
 from pipeline.model.model import TrainedModel
-from pipeline.score.facts import fact_thresholds, gather, mirror_symmetric, number_sentences
+from pipeline.score.dates import is_vaguer
+from pipeline.score.exclusive import share_exclusive
+from pipeline.score.facts import (
+    LEAST_THRESHOLD,
+    best_first,
+    document_threshold,
+    fact_thresholds,
+    gather,
+    mirror_symmetric,
+    number_sentences,
+)
+from pipeline.values.tails import value_tails
 from pipeline.verify.final_check import CHECKS_A_FACT
 from pipeline.verify.passages import PASSAGE_COLUMNS
 from pipeline.verify.statements import Verifier
@@ -27,6 +40,7 @@ class Results(NamedTuple):
     sentences: pd.DataFrame
     mentions: pd.DataFrame
     new_entities: pd.DataFrame
+    held: int  # facts that would be accepted, but for a name that several entities have
 
 
 def confirm_evidence(
@@ -38,7 +52,9 @@ def confirm_evidence(
     """
     assert model.verification
     final_check, thresholds = model.verification.final_check, model.thresholds()
-    is_new = ~_is_given(evidence, FactIndex.of(triples(kb, _inverses(model)), len(thresholds)))
+    if "by_document" in evidence:
+        thresholds = np.minimum(thresholds, LEAST_THRESHOLD)
+    is_new = ~FactIndex.of(triples(kb, model.inverses), len(thresholds)).hold(evidence)
     worth_it = final_check.could_reach(evidence["score"].to_numpy(), thresholds[evidence["relation"]])
     wanted = evidence[is_new & worth_it].sort_values("score", ascending=False, kind="stable")
     wanted = wanted.groupby(TRIPLE).head(CHECKS_A_FACT)
@@ -51,6 +67,7 @@ def confirm_evidence(
     evidence.loc[said.index, "reason"] = (evidence.loc[said.index, "reason"] + said).str.removeprefix("; ")
     has_statement = np.array([bool(one.texts) for one in model.verification.statements])[wanted["relation"]]
     unchecked = len(wanted[has_statement & ceiling[wanted.index].isna()].drop_duplicates(TRIPLE))
+    evidence["score"] *= evidence["whole"]  # the verifier cannot tell a broken name
     return evidence[evidence["score"] >= DOUBTFUL], unchecked
 
 
@@ -58,29 +75,53 @@ def collect_results(
     evidence: pd.DataFrame, new: pd.DataFrame, kb: KnowledgeBase, model: TrainedModel, accept_score: float | None
 ) -> Results:
     """From what `extract_evidence` gave for all shards."""
-    inverse = _inverses(model)
+    inverse = model.inverses
     ids = {f"{side}_id": look_up(evidence[side].to_numpy(), kb.entities, new)["id"] for side in ("head", "tail")}
     sentences, mentions = number_sentences(mirror_symmetric(evidence.assign(**ids), inverse))
     facts, mentions = gather(mentions)
-    facts["given"] = _is_given(facts, FactIndex.of(triples(kb, inverse), len(inverse)))
+    facts["given"] = FactIndex.of(triples(kb, inverse), len(inverse)).hold(facts)
+    facts = _without_vaguer_dates(facts, kb, model)
     if model.verification:
         # Without a symmetry to go by, the reverse of a given fact is a misreading of it.
         turned = facts.rename(columns={"head": "tail", "tail": "head"})
-        kept = facts["given"] | ~_is_given(turned, FactIndex.of(triples(kb), len(inverse)))
-        facts, mentions = facts[kept], mentions[mentions["fact_id"].isin(facts.loc[kept, "id"])]
-    thresholds = model.thresholds(accept_score)
-    if accept_score is None:
-        thresholds = fact_thresholds(facts[~facts["given"]], thresholds, model.scorer.min_mean_score(model.extractor))
-    facts["accepted"] = model.accepts(facts["score"].to_numpy(), facts["relation"].to_numpy(), thresholds)
-    return Results(model.relations.assign(threshold=thresholds), inverse, facts, sentences, mentions, new)
+        facts = facts[facts["given"] | ~FactIndex.of(triples(kb), len(inverse)).hold(turned)]
+        facts["score"] = share_exclusive(facts, inverse, model.relations["one_valued"].to_numpy(bool))
+    facts, mentions = best_first(facts, mentions)
+
+    thresholds = (
+        model.thresholds(accept_score) if accept_score is not None else _thresholds(facts[~facts["given"]], model)
+    )
+    # A fact about one of several namesakes waits for a review.
+    is_ambiguous = facts["head_id"].str.startswith(AMBIGUOUS) | facts["tail_id"].str.startswith(AMBIGUOUS)
+    is_likely = model.accepts(facts["score"].to_numpy(), facts["relation"].to_numpy(), thresholds)
+    facts["accepted"] = is_likely & ~is_ambiguous
+    relations, held = model.relations.assign(threshold=thresholds), int((is_likely & is_ambiguous).sum())
+    return Results(relations, inverse, facts, sentences, mentions, _listed(new, facts, kb), held)
 
 
-def _inverses(model: TrainedModel) -> list[int]:
-    return pd.Index(model.relations["name"]).get_indexer(model.relations["inverse"]).tolist()
+def _thresholds(new: pd.DataFrame, model: TrainedModel) -> np.ndarray:
+    thresholds = model.thresholds()
+    if "by_document" in new:
+        return np.full_like(thresholds, document_threshold(new["score"].to_numpy()))
+    if model.verification:  # where all of a relation's names are doubtful, that is no reason to accept none
+        whole = new.groupby("relation")["whole"].median().reindex(range(len(thresholds)), fill_value=1)
+        thresholds = thresholds * whole.to_numpy(np.float32)
+    return fact_thresholds(new, thresholds, model.scorer.min_mean_score(model.extractor))
 
 
-def _is_given(facts: pd.DataFrame, given: FactIndex) -> np.ndarray:
-    keys, found = pair_keys(facts["head"], facts["tail"]), np.zeros(len(facts), bool)
-    for relation, rows in facts.groupby("relation").indices.items():
-        found[rows] = given.holds(relation, keys[rows])
-    return found
+def _without_vaguer_dates(facts: pd.DataFrame, kb: KnowledgeBase, model: TrainedModel) -> pd.DataFrame:
+    if DATE not in model.lexicon.value_kinds.tolist():
+        return facts
+    in_kb = pd.Series({row: value.id for row, value in value_tails(kb).items()}, dtype="str")
+    given = triples(kb).assign(value=lambda table: table["tail"].map(in_kb).astype("str"))
+    found = facts.assign(value=facts["tail"].map(in_kb).astype("str").fillna(facts["tail_id"]))
+    likely = pd.concat([given, found[found["score"] >= model.thresholds()[found["relation"]]]])
+    return facts[facts["given"] | ~is_vaguer(found, likely)]
+
+
+def _listed(new: pd.DataFrame, facts: pd.DataFrame, kb: KnowledgeBase) -> pd.DataFrame:
+    """The entities of these facts, among them those of the KB for which the text has other spellings."""
+    new = new[new["entity"].isin(facts["head"]) | new["entity"].isin(facts["tail"])]
+    named = look_up(new["entity"].to_numpy(), kb.entities, new).set_axis(new.index)
+    held = named["id"].str.startswith(AMBIGUOUS)
+    return new.assign(id=named["id"], name=named["name"].mask(held, named["name"] + " (ambiguous)"))

@@ -11,6 +11,7 @@ import pandas as pd
 
 from kb.errors import IrmieError
 from pipeline.learn.bag_regression import BagRegression
+from pipeline.learn.document_model import DocumentModel
 from pipeline.learn.estimator import Estimator
 from pipeline.learn.feedback import Feedback
 from pipeline.learn.multir import MultiR
@@ -41,6 +42,7 @@ class System:
     chooser: StatementChooser | None = None
     loop: FeedbackLoop | None = None
     final_check: FinalCheck | None = None
+    documents: DocumentModel | None = None
 
     @property
     def feature_sets(self) -> list[str]:
@@ -105,6 +107,7 @@ VERIFIED_FACT_SYSTEM = System(
     chooser=StatementChooser(),
     loop=FeedbackLoop(),
     final_check=FinalCheck(),
+    documents=DocumentModel(),
 )
 SEED_SYSTEMS = {
     "default": System(CueExtractor(), SeedScorer()),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from kb.knowledge import KnowledgeBase
 from pipeline.data.shard import MapShards, ShardFiles
-from pipeline.label.signatures import describe
+from pipeline.label.signatures import declared_fits, describe
 from pipeline.label.training_set import MIN_MATCHED
 from pipeline.learn.supervision import Supervision
 from pipeline.link.identity import look_up
@@ -50,6 +50,7 @@ def collect_bags(
     system: System,
     kb: KnowledgeBase,
     pairs: pd.DataFrame,
+    written: pd.DataFrame,
     decisions: Sequence[Sequence[str]],
     shards: list[ShardFiles],
     map_shards: MapShards,
@@ -59,7 +60,7 @@ def collect_bags(
     text = SeedText(seeds, list_spellings(seeds, kb), linked=isinstance(system.extractor, CueExtractor))
     bags = SeedBags.collect(text, shards, map_shards)
     check_evidence(bags)
-    return bags
+    return replace(bags, type_fits=declared_fits(bags.type_fits, written, shards[0].types))
 
 
 def train_on_seeds(

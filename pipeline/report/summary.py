@@ -39,6 +39,14 @@ def _describe_checks(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{limit} The {unchecked:,} least likely facts have only the extractor's score."
 
 
+def _describe_held(count: int) -> Iterator[str]:
+    if count:
+        yield (
+            f"{count:,} likely {'fact is' if count == 1 else 'facts are'} held back, since several of your entities "
+            'have one name.\n  Search the review page for "ambiguous" among the doubtful facts.'
+        )
+
+
 def _describe_unmatched(counts: list[Row], examples: list[Row]) -> Iterator[str]:
     if counts:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts)
@@ -92,6 +100,7 @@ def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
         *_describe_unmatched(*unmatched),
         *summary.get("notes", []),
         *_describe_checks(summary),
+        *_describe_held(summary.get("held", 0)),
         f"Feedback added {added:,} facts for training. New facts: {sum(new[name] for name in names):,}.",
     ]
     parts += _explain_no_new_facts([row for row in relations if not new[row.name]], is_from_seeds(run))

@@ -20,7 +20,10 @@ from kb.letters import letters_of
 from kb.names import NameIndex, look_up_entities
 from kb.overview import list_relations
 from kb.readers.limits import NAME_CHARACTERS
+from pipeline.data.values import KINDS
 from pipeline.link.identity import NEW
+from pipeline.values.amounts import parse_amount
+from pipeline.values.dates import parse_date
 
 _SENTENCES = 100  # of a fact, searched for a corrected name
 
@@ -74,12 +77,22 @@ def _rename(connection: Connection, end: _End, text: str, index: Callable[[Conne
     letters = letters_of([words])[0].as_py()
     if not letters or len(words) > NAME_CHARACTERS:
         raise IrmieError(f"{words[:40]!r} is not a name", f"Give letters or digits, {NAME_CHARACTERS:,} at most.")
+    if end.id.startswith(tuple(f"{kind.lower()}:" for kind in KINDS)) or parse_date(end.name):
+        return _revalue(connection, words)
     ids = sorted(look_up_entities(connection, [words], index)[words])
     if len(ids) > 1:
         cause = f"{words!r} is the name of several entities: {', '.join(ids[:10])}"
         raise IrmieError(cause, "Type the id of the one that you mean. Search tells them apart.")
     entity = describe_entity(connection, ids[0]) if ids else None
     return _End(entity.id, entity.name, words) if entity else _End(NEW + letters, words, words)
+
+
+def _revalue(connection: Connection, words: str) -> _End:
+    """A date or an amount is known by what it means, however it is spelled."""
+    if not (value := parse_date(words) or parse_amount(words)):
+        raise IrmieError(f"{words!r} is not a date or an amount", "Write it like 11 March 1952 or $15 million.")
+    given = describe_entity(connection, value.meaning)
+    return _End(given.id if given else value.id, value.meaning, words)
 
 
 def _evidence(connection: Connection, wrong: Decision, new_words: list[str]) -> Sentence | None:

@@ -12,7 +12,8 @@ from scipy.special import expit
 from pipeline.data.arrays import find
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import Shard
-from pipeline.features.featuriser import Reasons, featurise, is_denied
+from pipeline.features.assertion import is_denied
+from pipeline.features.featuriser import Reasons, featurise
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.pairing import find_candidates
 from pipeline.learn.bag_regression import BagRegression, HeldOut
@@ -154,8 +155,8 @@ class CalibratedScorer(Scorer):
         odds[(head < 0) | (tail < 0)] *= self.new_name_odds
         odds[novel_tail] *= self.novel_tail_odds_[relations[novel_tail]]
         odds[beaten] *= self.second_best_odds
-        whole_names = candidates.shard.mentions.whole[candidates.pairs].prod(axis=1)
-        return own * odds / (own * odds + 1 - own) * whole_names
+        odds[candidates.is_across] = 1  # their scores are only a starting point for the verifier
+        return own * odds / (own * odds + 1 - own)
 
     def min_mean_score(self, extractor: BagRegression) -> np.ndarray | float:
         return self.mean_score * (1 - float(extractor.density_))

@@ -7,6 +7,10 @@ import pandas as pd
 
 from pipeline.learn.supervision import TRIPLE
 from pipeline.link.keys import name_keys
+from pipeline.score.calibration import best_threshold
+
+LEAST_THRESHOLD = 0.25
+_REACHED = 0.5  # the share of a corpus's facts that are found at any score
 
 
 def mirror_symmetric(mentions: pd.DataFrame, inverse: list[int]) -> pd.DataFrame:
@@ -32,9 +36,15 @@ def gather(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     log_doubt = np.log1p(-np.minimum(mentions["score"].to_numpy(float)[distinct], 1 - 1e-9)) / rank**2
     best = mentions.drop_duplicates(TRIPLE)
     score = np.maximum(-np.expm1(np.bincount(fact[distinct], log_doubt, len(best))), best["score"].to_numpy(float))
-    order = np.argsort(-score, kind="stable")
-    facts = best.assign(score=score).iloc[order].assign(id=np.arange(1, len(best) + 1))
-    return facts, mentions.assign(fact_id=np.argsort(order)[fact] + 1).sort_values(["fact_id", "sentence_id"])
+    return best_first(best.assign(score=score, id=np.arange(len(best))), mentions.assign(fact_id=fact))
+
+
+def best_first(facts: pd.DataFrame, mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The facts with ids that run from best to worst, and the mentions of these facts alone."""
+    facts = facts.sort_values("score", ascending=False, kind="stable")
+    mentions = mentions.assign(fact_id=pd.Index(facts["id"]).get_indexer(mentions["fact_id"]) + 1)
+    mentions = mentions[mentions["fact_id"] > 0].sort_values(["fact_id", "sentence_id"])
+    return facts.assign(id=np.arange(1, len(facts) + 1)), mentions
 
 
 def fact_thresholds(new: pd.DataFrame, thresholds: np.ndarray, precision: np.ndarray | float) -> np.ndarray:
@@ -47,9 +57,17 @@ def fact_thresholds(new: pd.DataFrame, thresholds: np.ndarray, precision: np.nda
     return np.maximum(thresholds, np.minimum(raised, precision))
 
 
+def document_threshold(scores: np.ndarray) -> float:
+    """The score with the best expected F1, for new facts that whole documents have had a say in."""
+    best = best_threshold(scores, _REACHED) if len(scores) else LEAST_THRESHOLD
+    return round(max(best, LEAST_THRESHOLD), 2)
+
+
 def number_sentences(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `sentences` table, and the mentions with `sentence_id` and `wording` (a key of its text) in its place."""
-    number = mentions.groupby(["document", "sentence_start"], sort=False).ngroup().to_numpy()
+    number = (
+        mentions.groupby(["document", "sentence_start", mentions["sentence"].str.len()], sort=False).ngroup().to_numpy()
+    )
     rows = mentions.iloc[np.unique(number, return_index=True)[1]]
     table = rows[["document", "sentence_start", "sentence"]].set_axis(["document", "start", "text"], axis=1)
     numbered = mentions.drop(columns=["document", "sentence"])

@@ -24,10 +24,13 @@ class VerifiedScorer(CalibratedScorer):
 
     threshold: the least score of an accepted mention.
     mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
+    across, list_item: the scores of a pair across sentences, and of a list's item, before the verifier reads them.
     """
 
     threshold: float = 0.4
     mean_score: float = 0.88
+    across: float = 0.15
+    list_item: float = 0.3
 
     taught_by_verifier_: np.ndarray = learned()
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import ShardFiles
+from pipeline.features.assertion import is_denied
 from pipeline.features.cues import CueFinder
-from pipeline.features.featuriser import is_denied
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.features.routes import find_routes
 from pipeline.label.matching import pair_keys

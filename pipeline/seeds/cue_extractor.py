@@ -16,8 +16,9 @@ from scipy.special import expit
 
 from kb.errors import IrmieError
 from pipeline.data.candidates import Candidates
+from pipeline.features.assertion import is_denied
 from pipeline.features.cues import CueFinder, Cues
-from pipeline.features.featuriser import Reasons, is_denied
+from pipeline.features.featuriser import Reasons
 from pipeline.learn.estimator import Estimator, learned
 from pipeline.seeds.bags import SeedBags, argument_fits
 from pipeline.seeds.contrast import POSITIVE, against_background, against_neighbours

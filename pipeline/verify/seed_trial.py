@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import ShardFiles
-from pipeline.features.featuriser import describe_syntax
+from pipeline.features.assertion import describe_syntax
 from pipeline.label.pairing import find_candidates
 from pipeline.seeds.bags import MIN_FIT, SeedBags, SeedText, argument_fits, mention_pairs
 from pipeline.text.shards import read_documents

@@ -1,12 +1,16 @@
 """Whole runs with the real verifier, on the bundled example's text."""
 
 import json
+from contextlib import closing
 
 import pandas as pd
 import pytest
 
 import irmie
+from pipeline.job.checks import CachedVerifier
 from pipeline.job.settings import EXAMPLE
+from pipeline.job.workers import Workers
+from pipeline.verify.runtime import run_checks
 from pipeline.verify.source import DEFAULT_VERIFIER
 
 FACTS, ENTITIES = (pd.read_csv(EXAMPLE / f"{name}.tsv", sep="\t") for name in ("facts", "entities"))
@@ -95,3 +99,22 @@ def test_seeds_take_entities_and_a_statement():
     result = irmie.expand(None, TEXTS, ENTITIES, relations, seeds=seeds, relation="supplies")
     assert "{head} sells to {tail}." in result.summary
     assert len(pairs(result.new_facts, "supplies") & pairs(FACTS, "supplies")) > 5
+    with pytest.raises(irmie.IrmieError, match="names of the type 'gadget'"):
+        irmie.expand(None, TEXTS[:50], None, relations.assign(relation="sells", tail_type="gadget"))
+    as_places = irmie.expand(
+        None, TEXTS, ENTITIES, relations.assign(tail_type="PLACE"), seeds=seeds, relation="supplies"
+    )
+    assert not pairs(as_places.new_facts, "supplies") & pairs(FACTS, "supplies")
+
+
+def test_checks_on_dask_give_the_same_answers(serve, port, tmp_path):
+    address, local = (
+        f"tcp://127.0.0.1:{port}",
+        ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"),
+    )
+    serve("dask", "scheduler", *local, f"--port={port}", port=port)
+    serve("dask", "worker", address, *local, "--no-nanny", "--nthreads=2")
+    checks = [(text, "Corvane Steel supplies Pinnock Foods.") for text in TEXTS[:12]]
+    with closing(Workers(scheduler=address)) as workers:
+        on_dask = CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers.map)(checks)
+    assert on_dask.tolist() == pytest.approx(run_checks(DEFAULT_VERIFIER, checks).tolist())

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pipeline.data.candidates import Candidates
-from pipeline.features.featuriser import is_denied
+from pipeline.features.assertion import is_denied
 
 ENTITIES = [("a", "Maria Tolland", "PERSON", ""), ("b", "Harbex Systems", "ORG", "")]
 DENIALS = [

@@ -11,6 +11,7 @@ import sklearn.base
 
 from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
+from kb.readers.relations import read_relations
 from pipeline.job import settings as names
 from pipeline.job.job import Job
 from pipeline.job.learning import load_supervision
@@ -46,7 +47,7 @@ def case(request, tmp_path_factory):
             data = load_supervision(kb, job.build("matches"), job.build("features"))
         else:
             pairs = pd.read_parquet(job.path("kb") / "seeds.parquet")
-            data = collect_bags(system, kb, pairs, [], [files], job.workers.map)
+            data = collect_bags(system, kb, pairs, read_relations(""), [], [files], job.workers.map)
     candidates, known = find_candidates(files.load()), set(kb.facts.itertuples(index=False))
     truth = [[(head, relation, tail) in known for relation in kb.relations] for head, tail in candidates.entities.T]
     return getattr(system, role), data, candidates, np.array(truth)

@@ -70,3 +70,13 @@ def test_a_corrected_name_stands_once_a_run_links_the_same_words_to_it(tmp_path,
     store(database, [found("av supplies b", sentence=sentence)], names=names)
     assert listed(database, columns="head_id, source") == ["av review"]
     assert ("av", "supplies", "b", "reject") not in read_decisions(database)
+
+
+def test_a_corrected_date_is_stored_by_its_meaning(tmp_path):
+    fact = found("a runs date:1952", sentence="[Ann] began on 11 March {1952}.")
+    with connect(store(tmp_path / "kb.sqlite", [fact], names={"date:1952": "1952"})) as connection:
+        wrong = Decision(*fact[:3], "", head="a", tail="1952")
+        _, right = correct(connection, wrong, Correction("a", "runs", "11 March 1952", False), NameIndex)
+        assert (right.tail_id, right.tail, right.spans) == ("date:1952-03-11", "1952-03-11", "0..3 13..26")
+        with pytest.raises(IrmieError, match="not a date"):
+            correct(connection, wrong, Correction("a", "runs", "began", False), NameIndex)

@@ -5,7 +5,7 @@ import pytest
 from kb.errors import IrmieError
 from kb.readers.relations import read_relations
 from pipeline.data.documents import Document
-from pipeline.features.featuriser import describe_syntax
+from pipeline.features.assertion import describe_syntax
 from pipeline.label.pairing import find_candidates
 from pipeline.verify.drafting import from_name, from_sentences
 from pipeline.verify.final_check import FinalCheck, Verification

@@ -1,0 +1,81 @@
+"""What a whole document says of two entities, learned where the KB has a good share of the corpus's facts.
+
+It learns from the documents that have a given fact. There, any pair that the KB lacks is a fair negative, so a plain
+logistic regression gives P(the KB has the fact). Dividing by the coverage gives P(it is true), as in
+Elkan and Noto (2008).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import expit, logit
+
+from pipeline.features.matrix import FeatureMatrix
+from pipeline.label.matching import FactIndex
+from pipeline.label.training_set import MIN_MATCHED
+from pipeline.learn.estimator import Storable, learned
+
+
+@dataclass(eq=False)
+class DocumentModel(Storable):
+    """A fact's log odds are this model's, plus a share of those of its sentence.
+
+    min_coverage, min_facts: it is used only if the KB has this share, and this number, of the facts that sentences
+        plainly state. Otherwise it would learn which entities the KB knows.
+    max_pairs: to learn from.
+    negatives, negatives_a_fact: each relation learns from a sample of this many other pairs.
+    penalty: of the L2 norm.
+    sentence_weight, neutral: that share, and the sentence's log odds that say nothing either way.
+    unstated: the score that stands for a fact which no sentence suggests.
+    """
+
+    min_coverage: float = 0.5
+    min_facts: int = 100
+    max_pairs: int = 400_000
+    negatives: int = 3_000
+    negatives_a_fact: int = 10
+    penalty: float = 10.0
+    sentence_weight: float = 0.4
+    neutral: float = -1.0
+    unstated: float = 0.1
+
+    hashes_: np.ndarray = learned()  # sorted
+    weights_: np.ndarray = learned()  # a row for each hash, and a column for each relation
+    biases_: np.ndarray = learned()  # -inf for a relation with too few facts
+    signatures_: np.ndarray = learned()
+
+    def fit(
+        self, pairs: pd.DataFrame, features: FeatureMatrix, facts: FactIndex, signatures: np.ndarray, coverage: float
+    ) -> Self:
+        """`pairs` has `pair` (its key), `head_type` and `tail_type`."""
+        from sklearn.linear_model import LogisticRegression  # slow to import, and of no use to a worker
+
+        features = features.common(min_count=3)
+        order, matrix, random = np.argsort(features.hashes), features.as_floats(), np.random.default_rng(0)
+        self.hashes_, self.signatures_ = features.hashes[order], signatures
+        self.weights_ = np.zeros((len(order), len(signatures)), np.float32)
+        self.biases_ = np.full(len(signatures), -np.inf, np.float32)
+        for relation, signature in enumerate(signatures):
+            rows = np.flatnonzero(signature[pairs["head_type"], pairs["tail_type"]])
+            known = facts.holds(relation, pairs["pair"].to_numpy()[rows])
+            if min(known.sum(), (~known).sum()) <= MIN_MATCHED:
+                continue
+            rate = min(1, (self.negatives + self.negatives_a_fact * known.sum()) / len(rows))
+            drawn = known | (random.random(len(rows)) < rate)
+            model = LogisticRegression(C=1 / self.penalty, solver="liblinear", intercept_scaling=10, tol=0.01)
+            model.fit(matrix[rows[drawn]], known[drawn])
+            self.weights_[:, relation] = model.coef_[0, order]
+            self.biases_[relation] = model.intercept_[0] + np.log(rate / coverage)
+        return self
+
+    def log_odds(self, features: FeatureMatrix) -> np.ndarray:
+        return features.dot(self.hashes_, sparse.csr_array(self.weights_)) + self.biases_
+
+    def combine(self, log_odds: np.ndarray, sentence_scores: np.ndarray | float) -> np.ndarray:
+        said = logit(np.clip(sentence_scores, 0.01, 0.99)) - self.neutral
+        return expit(log_odds + self.sentence_weight * said).astype(np.float32)
