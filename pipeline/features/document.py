@@ -16,6 +16,7 @@ from pipeline.label.document_pairs import entity_in_document, is_subject, rows_a
 from pipeline.label.pairing import find_candidates
 
 _MENTIONS = 4  # of an entity, the first whose surroundings count
+_HALF = np.uint64(32)  # bits. A cell has its row in the upper half, and its feature in the lower
 _STEPS = np.array([1, 2, 3, 5, 9, 17, 33])  # counts and distances are known only as far as these
 
 
@@ -43,15 +44,10 @@ def document_features(candidates: Candidates) -> FeatureMatrix:
             add(row, column[mention])
             add(every, column[own], subject[other], kind[other])
 
-    own = np.concatenate(rows), np.concatenate(hashes) >> np.uint64(32)
-    row, hashed = (
-        np.concatenate(both, dtype=np.uint64, casting="unsafe")
-        for both in zip(own, _shared_sentences(candidates), strict=True)
-    )
-    cells = np.sort(pd.unique(row << np.uint64(32) | hashed))  # each feature once
-    return FeatureMatrix.from_hashes(
-        np.searchsorted(cells >> np.uint64(32), np.arange(count + 1)), cells.astype(np.uint32)
-    )
+    shared_rows, shared_hashes = _shared_sentences(candidates)
+    all_hashes = np.append(np.concatenate(hashes) >> _HALF, shared_hashes)
+    cells = np.sort(pd.unique(np.concatenate([*rows, shared_rows]).astype(np.uint64) << _HALF | all_hashes))
+    return FeatureMatrix.from_hashes(np.searchsorted(cells >> _HALF, np.arange(count + 1)), cells.astype(np.uint32))
 
 
 def _shared_sentences(candidates: Candidates) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,6 @@
 """Read one document's mentions in order, and decide which entity each refers to.
 
-Short names and acronyms go back to the full name. A pronoun goes to a subject earlier in its sentence, or else
-to whom the document is about. Where two readings are likely, a mention is left without an entity.
+Short names and acronyms go back to the full name. Where two readings are likely, a mention is left without an entity.
 """
 
 from __future__ import annotations
@@ -10,10 +9,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from pipeline.data.mentions import NAMED, NOMINAL, POSSESSIVE_PRONOUN
+from pipeline.data.mentions import NAMED, NOMINAL
 from pipeline.link.cores import core_of
 from pipeline.link.lexicon import GROUP, NAME, ORG, PERSON, PLACE, THING
-from pipeline.link.people import RELATIVES
+from pipeline.link.pronouns import PronounResolver
 from pipeline.link.referents import Mention, Referent
 from pipeline.link.subject import is_about_person, title_mention
 from pipeline.link.words import HONORIFICS
@@ -35,8 +34,6 @@ class Resolver:
     by_first_words: dict[str, Referent] = field(default_factory=dict)  # of those cores
     linked: dict[int, Referent] = field(default_factory=dict)
     definitions: dict[int, Mention] = field(default_factory=dict)  # the full name, by an abbreviation's key
-    last_sentence: list[Mention] = field(default_factory=list)
-    last_subject: Mention | None = None
 
     def read(self, mentions: list[Mention]) -> None:
         if self.title:
@@ -44,10 +41,11 @@ class Resolver:
         for before, mention in pairwise(mentions):
             if _is_defined(mention, before):
                 self.definitions.setdefault(mention.key, before)
-        start = 0
+        pronouns, start = PronounResolver(self.subject, self.category, bool(self.title)), 0
         for end in range(1, len(mentions) + 1):
             if end == len(mentions) or mentions[end].sentence != mentions[start].sentence:
-                self._read_sentence(mentions[start:end])
+                self._read_names(mentions[start:end])
+                pronouns.read(mentions[start:end])
                 start = end
 
     def _find_subject(self, title: Mention, mentions: list[Mention]) -> None:
@@ -63,26 +61,17 @@ class Resolver:
             entity = self._choose(mention)  # the KB has the name in full
         self.subject = mention.referent = self.linked[entity] = Referent(kind, entity, title.key, title.text)
         self.subject.is_ambiguous = entity < 0 and title.is_ambiguous
-        genders = Counter(
-            m.gender for m in mentions[:12] if m.form not in (NAMED, NOMINAL) and m.gender in ("he", "she")
-        )
+        first_pronouns = [m for m in mentions[:12] if m.form not in (NAMED, NOMINAL)]
+        genders = Counter(m.gender for m in first_pronouns if m.gender in ("he", "she"))
         self.subject.gender = genders.most_common(1)[0][0] if genders and kind == PERSON else ""
         mention.is_variant = mention.is_title and mention.key != title.key
         self._remember(title, self.subject)
         self._remember(mention, self.subject)
 
-    def _read_sentence(self, sentence: list[Mention]) -> None:
+    def _read_names(self, sentence: list[Mention]) -> None:
         for position, mention in enumerate(sentence):
             if mention.form == NAMED and not mention.referent:
                 mention.referent = self._resolve_name(mention, sentence[:position][-2:])
-        for position, mention in enumerate(sentence):
-            if mention.form == NOMINAL and mention.words[0] in RELATIVES:
-                mention.referent = Referent(PERSON, gender=mention.gender)
-            elif mention.form != NAMED:
-                resolve = self._resolve_thing if mention.gender in ("it", "") else self._resolve_person
-                mention.referent = resolve(mention, sentence[:position], sentence[position + 1 :])
-        self.last_subject = next((m for m in sentence if m.is_main and m.referent), self.last_subject)
-        self.last_sentence = sentence
 
     def _resolve_name(self, mention: Mention, before: list[Mention]) -> Referent:
         """`before` are the last mentions of its sentence."""
@@ -174,60 +163,6 @@ class Resolver:
             words = core.text.split()
             for count in range(1, len(words)):
                 self.by_first_words.setdefault(" ".join(words[:count]), referent)
-
-    def _resolve_person(self, pronoun: Mention, before: list[Mention], after: list[Mention]) -> Referent:
-        # In "his friend John", he is not John.
-        owned = [
-            m.referent for m in after if pronoun.form == POSSESSIVE_PRONOUN and pronoun.governor in (m.root, m.governor)
-        ]
-
-        def people(mentions: list[Mention]) -> list[tuple[Mention, Referent]]:
-            pairs = [(m, m.referent) for m in mentions if m.referent and m.referent.type == PERSON]
-            return [
-                (m, referent)
-                for m, referent in pairs
-                if referent.gender in ("", pronoun.gender) and referent not in owned
-            ]
-
-        earlier, last = people(before), people([self.last_subject] if self.last_subject else [])
-        subject = self.subject if self.subject and self.subject.gender == pronoun.gender else None
-        is_object = pronoun.form != POSSESSIVE_PRONOUN and not pronoun.is_subject
-        # In order: the other half of "Ann and her brother"; an earlier pronoun or the document's subject; a subject.
-        choices = [referent for m, referent in earlier if m.root == pronoun.partner]
-        choices += [referent for m, referent in earlier if m.form != NAMED or referent is subject]
-        choices += [referent for m, referent in reversed(earlier) if m.is_subject and not is_object]
-        if not choices and pronoun.form == POSSESSIVE_PRONOUN and not any(m.is_main for m in before):
-            choices = [referent for m, referent in people(after) if m.is_main and (referent is subject or not subject)]
-        if choices:
-            referent = choices[0]
-        elif subject and last and last[0][1] is not subject and pronoun.is_subject:
-            referent = Referent(PERSON)  # the document's subject and the last sentence's are equally likely
-        else:
-            others = last if is_object else last + earlier
-            # In "John married Mary. She ...", only Mary agrees.
-            agreeing = [(m, referent) for m, referent in people(self.last_sentence) if referent.gender]
-            others = others or (agreeing if len({referent for _, referent in agreeing}) == 1 else [])
-            referent = subject or (others[0][1] if others else Referent(PERSON))
-        referent.gender = pronoun.gender
-        return referent
-
-    def _resolve_thing(self, anaphor: Mention, before: list[Mention], after: list[Mention]) -> Referent | None:
-        subject = self.subject if self.subject and self.subject.type != PERSON else None
-        last = self.last_subject
-        topic = last.referent if last and last.referent and last.referent.type not in (PERSON, GROUP) else None
-        if anaphor.form == NOMINAL:
-            if anaphor.words[0] == self.category:
-                return subject
-            owner = subject or topic
-            return owner if anaphor.words[0] in ("company", "firm") and owner and owner.type == ORG else None
-        for mention in reversed(before):
-            if mention.referent and mention.referent.type in (ORG, THING, NAME) and mention.is_subject:
-                return mention.referent
-        if anaphor.is_subject and not anaphor.is_main:
-            return None
-        if topic and last and (topic is subject or last.sentence == anaphor.sentence - 1):
-            return topic
-        return Referent(ORG) if not self.title and not last else None
 
 
 def _renames(mention: Mention, subject: Referent) -> bool:

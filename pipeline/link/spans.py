@@ -50,14 +50,11 @@ def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon:
     found = found.sort_values("first", kind="stable", ignore_index=True)
     found["root"] = span_roots(tokens.head, found["first"].to_numpy(), found["end"].to_numpy())
     found = settle_types(found, tokens, words, lexicon)
-    found = found.assign(
-        whole=np.where(may_be_broken(found, tokens, words), _WHOLE_ANYWAY, found["whole"].fillna(1)), value_name=""
-    )
-    return (
-        _with_values(found, value_spans(documents, tokens, lexicon), tokens, has_marks)
-        if len(lexicon.value_kinds)
-        else found
-    )
+    found["whole"] = np.where(may_be_broken(found, tokens, words), _WHOLE_ANYWAY, found["whole"].fillna(1))
+    found["value_name"] = ""
+    if len(lexicon.value_kinds):
+        found = _with_values(found, value_spans(documents, tokens, lexicon), tokens, has_marks)
+    return found
 
 
 def _with_values(found: pd.DataFrame, values: pd.DataFrame, tokens: Tokens, has_marks: np.ndarray) -> pd.DataFrame:
@@ -68,10 +65,9 @@ def _with_values(found: pd.DataFrame, values: pd.DataFrame, tokens: Tokens, has_
     values = values.assign(marked=False, is_title=False, whole=1.0)
 
     # A mark of just these words is that value.
-    marks = found[found["marked"] & (found["given_id"] == "")].reset_index()[
-        ["index", "first", "start_char", "end_char"]
-    ]
-    same = marks.merge(values, on=["first", "start_char", "end_char"]).set_index("index")
+    place = ["first", "start_char", "end_char"]
+    marks = found.loc[found["marked"] & (found["given_id"] == ""), place]
+    same = marks.reset_index().merge(values, on=place).set_index("index")
     identity = ["type", "entity", "given_id", "value_name", *FITS]
     found.loc[same.index, identity] = same[identity].astype(found[identity].dtypes)
 
@@ -94,9 +90,8 @@ def _name_spans(names: Names, matches: Matches) -> pd.DataFrame:
     linked = pd.DataFrame(
         {"first": matches.first, "end": matches.end, "ner": names.type_at(matches.first), "row": matches.row}
     )
-    return pd.concat([_clear_of(linked, unlinked[~unlinked["ner"].isin((DATE, NUMBER))]), linked]).assign(
-        form=NAMED, whole=1.0
-    )
+    unlinked = _clear_of(linked, unlinked[~unlinked["ner"].isin((DATE, NUMBER))])
+    return pd.concat([unlinked, linked]).assign(form=NAMED, whole=1.0)
 
 
 def _anaphors(tokens: Tokens) -> pd.DataFrame:

@@ -40,7 +40,7 @@ def _with_companies(names: Names, tokens: Tokens, words: Words) -> Names:
 
 
 def _is_place_after(end: np.ndarray, words: Words) -> np.ndarray:
-    """ "Acme Corp of Leeds"."""
+    """As in "Acme Corp of Leeds"."""
     return np.append(words.has(OF), False)[end] & (np.append(words.label, [0, 0])[end + 1] == PLACE)
 
 
@@ -102,7 +102,7 @@ def _is_name_word(token: int, only_forms: bool, tokens: Tokens, words: Words) ->
 
 
 def _without_participles(names: Names, tokens: Tokens, words: Words) -> Names:
-    """ "Leeds-based Acme" is Acme."""
+    """The name in "Leeds-based Acme" is Acme."""
     ends_phrase = tokens.word.map(lambda word: word.endswith("ed") and (word.islower() or "-" in word[:-4]))
     ends_phrase &= np.roll(words.has(GLUE), 1) | tokens.word.map(lambda word: "-" in word)
     participles = np.append(-1, np.flatnonzero(ends_phrase))
@@ -112,7 +112,7 @@ def _without_participles(names: Names, tokens: Tokens, words: Words) -> Names:
 
 
 def _with_numbers(names: Names, tokens: Tokens) -> Names:
-    """ "3 Rivers Foods", but not "3 Acme plants": the number belongs to the name's own noun."""
+    """In "3 Rivers Foods", unlike "3 Acme plants", the number belongs to the name's own noun."""
     number = np.maximum(names.first - 1, 0)
     is_number = tokens.word.map(str.isdecimal)[number] & (tokens.sentence[number] == tokens.sentence[names.first])
     modifies_name = (tokens.head[number] >= names.first) & (tokens.head[number] < names.end)

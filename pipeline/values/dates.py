@@ -43,7 +43,7 @@ _ONE_DEFAULT, _OTHER_DEFAULT = (
 
 
 def find_dates(text: str, written: date | None = None) -> Iterator[ValueSpan]:
-    """ "Last year" and "March 25" count from the day that the text was `written`, and are no dates without it."""
+    """Words such as "last year" and "March 25" count from the day that the text was `written`, if that is known."""
     for match in _DATES.finditer(text):
         if iso := _iso(match, written, None):
             yield ValueSpan(match.start(), match.start() + len(match[0].rstrip(".")), Value(DATE, iso))
@@ -64,7 +64,7 @@ def day_written(cell: str) -> date | None:
 
 
 def _iso(match: re.Match, written: date | None, day_first: bool | None) -> str:
-    """ "" if the words name no date, or may name two."""
+    """Empty if the words name no date, or may name two."""
     kind = match.lastgroup or ""
     words = " ".join(match[kind].split())
     if kind == "year":
