@@ -17,6 +17,7 @@ _TEMPERATURE = 1.5  # naive Bayes is too sure of itself
 _NER_ODDS, _ONE_WORD_NER_ODDS = 2.0, 1.0
 _KB_ODDS, _ONE_WORD_KB_ODDS = 10.0, 2.5
 _NAME_ODDS, _THING_ODDS = 1.0, 3.0
+_FORENAME_ODDS = 2.0  # that a listed forename adds for a person, unless the name ends in a common word
 # The chance that a span has one of the main types after all: a THING, and a noun that NER calls a GROUP.
 _THING_CHANCE, _GROUP_CHANCE = 0.5, 0.3
 
@@ -33,6 +34,8 @@ def settle_types(spans: pd.DataFrame, tokens: Tokens, words: Words, lexicon: Lex
     features[one_word & ~ends_in(FORENAME), FIRST_WORD] = 0
     odds = type_odds(lexicon, features)
     odds += _for_type(ner, np.where(one_word, _ONE_WORD_NER_ODDS, _NER_ODDS))
+    has_forename = np.isin(words.key[first], np.append(lexicon.male_names, lexicon.female_names))
+    odds[has_forename & ~one_word & ~ends_in(COMMON), PERSON] += _FORENAME_ODDS
     guessed = _guess(ner, odds)
     guessed[ends_in(LEGAL) & ~one_word & (ner <= NAME)] = ORG
 

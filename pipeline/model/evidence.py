@@ -44,7 +44,8 @@ def extract_evidence(
     found["is_value"] = np.isin(shard.types, KINDS)[shard.mentions.type[candidates.tail]]
     if isinstance(model.scorer, CalibratedScorer) and not model.verification:  # a verifier has its say first
         found["score"] *= found["whole"]
-    found = found[candidates.identified & (head != tail) & (found["score"] >= DOUBTFUL)]
+    least = model.verification.final_check.floor if model.verification and document_model else DOUBTFUL
+    found = found[candidates.identified & (head != tail) & (found["score"] >= least)]
     found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates([*TRIPLE, "sentence"])
 
     best = found.groupby(TRIPLE).head(CHECKS_A_FACT if model.verification else 1)
@@ -87,7 +88,7 @@ def _by_documents(
     alone = document_model.combine(log_odds, document_model.unstated)
     alone *= document_model.signatures_[:, kind[pairs.head], kind[pairs.tail]].T & ~unasserted
     alone[place[place >= 0], relation[place >= 0]] = 0
-    row, relation = np.nonzero(alone >= DOUBTFUL)
+    row, relation = np.nonzero(alone >= model.verification.final_check.floor)
     added = _rows(pairs[row], relation, alone[row, relation]).assign(by_document=log_odds[row, relation])
     return pd.concat([found, added], ignore_index=True)
 

@@ -28,7 +28,7 @@ from pipeline.score.facts import (
     number_sentences,
 )
 from pipeline.values.tails import value_tails
-from pipeline.verify.final_check import CHECKS_A_FACT
+from pipeline.verify.final_check import CHECKS_A_FACT, shifted
 from pipeline.verify.passages import PASSAGE_COLUMNS
 from pipeline.verify.statements import Verifier
 
@@ -60,10 +60,16 @@ def confirm_evidence(
     wanted = wanted.groupby(TRIPLE).head(CHECKS_A_FACT)
     confirmed = model.verification.confirm(wanted, verifier, limit)
 
+    shift = pd.Series(final_check.shift(confirmed["log_odds"].to_numpy()), confirmed.index)
+    if "by_document" in evidence:
+        # The KB has calibrated these scores. A statement may be too narrow or too wide, so it only reorders them.
+        own = wanted.loc[confirmed.index].dropna(subset="by_document")
+        shift[own.index] -= shift[own.index].groupby(own["relation"]).transform("mean")
+        confirmed["score"] = shifted(wanted.loc[confirmed.index, "score"].to_numpy(), shift.to_numpy())
     checked = confirmed["score"].reindex(evidence.index)
     ceiling = checked.groupby([evidence[column] for column in TRIPLE]).transform("min")
     evidence = evidence.drop(columns=PASSAGE_COLUMNS).assign(score=checked.fillna(np.fmin(evidence["score"], ceiling)))
-    said = confirmed["log_odds"].map(lambda odds: f"; the verifier ({final_check.shift(odds):+.1f})").astype("str")
+    said = shift.map("; the verifier ({:+.1f})".format).astype("str")
     evidence.loc[said.index, "reason"] = (evidence.loc[said.index, "reason"] + said).str.removeprefix("; ")
     has_statement = np.array([bool(one.texts) for one in model.verification.statements])[wanted["relation"]]
     unchecked = len(wanted[has_statement & ceiling[wanted.index].isna()].drop_duplicates(TRIPLE))

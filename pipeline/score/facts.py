@@ -9,7 +9,7 @@ from pipeline.learn.supervision import TRIPLE
 from pipeline.link.keys import name_keys
 from pipeline.score.calibration import best_threshold
 
-LEAST_THRESHOLD = 0.25
+LEAST_THRESHOLD = 0.1
 _REACHED = 0.5  # the share of a corpus's facts that are found at any score
 
 

@@ -22,6 +22,10 @@ def check_limit(max_checks: int | None, characters: int) -> int:
     return _BASE_CHECKS + characters // _CHARACTERS_A_CHECK if max_checks is None else max_checks
 
 
+def shifted(scores: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    return expit(logit(np.clip(scores, 1e-4, 1 - 1e-4)) + log_odds).astype(np.float32)
+
+
 @dataclass(eq=False)
 class FinalCheck(Storable):
     """A checked sentence's log odds are the extractor's, plus a share of the verifier's.
@@ -44,7 +48,7 @@ class FinalCheck(Storable):
         return self.weight * log_odds + self.sure_weight * np.maximum(log_odds - self.sure_from, 0) + self.bias
 
     def combine(self, scores: np.ndarray, log_odds: np.ndarray | float) -> np.ndarray:
-        return expit(logit(np.clip(scores, 1e-4, 1 - 1e-4)) + self.shift(log_odds)).astype(np.float32)
+        return shifted(scores, self.shift(log_odds))
 
     def could_reach(self, scores: np.ndarray, wanted: np.ndarray | float) -> np.ndarray:
         """Which scores are worth a check, if only those from `wanted` up matter."""
