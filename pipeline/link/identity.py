@@ -39,7 +39,7 @@ def spelled_entities(mentions: Mentions, rows: np.ndarray, types: tuple[str, ...
     aliases = aliases.groupby(level=0).agg(lambda own: "|".join(sorted(set(own))))
     in_kb = pd.DataFrame({"entity": aliases.index[aliases.index >= 0], "id": "", "name": "", "type": ""})
     table = pd.concat([new_entities(mentions, np.append(rows, spelled), types), in_kb], ignore_index=True)
-    return table.assign(aliases=table["entity"].map(aliases).fillna("").astype("str"))
+    return table.assign(aliases=table["entity"].map(aliases).astype("str").fillna(""))
 
 
 def entities_of(ids: pd.Series, kb_ids: pd.Series) -> np.ndarray:

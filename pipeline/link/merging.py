@@ -49,7 +49,8 @@ def merge_new_entities(new: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
     kept = ranked[ranked["entity"].isin(becomes)].drop(columns=["capitals", "length"])
     spellings = spellings.assign(entity=spellings["entity"].map(becomes)).drop_duplicates().sort_values("alias")
     others = spellings[spellings["alias"] != spellings["entity"].map(kept.set_index("entity")["name"])]
-    return becomes, kept.assign(aliases=kept["entity"].map(others.groupby("entity")["alias"].agg("|".join)).fillna(""))
+    aliases = kept["entity"].map(others.groupby("entity")["alias"].agg("|".join))
+    return becomes, kept.assign(aliases=aliases.astype("str").fillna(""))
 
 
 def _family(type_name: str) -> int:

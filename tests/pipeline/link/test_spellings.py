@@ -5,9 +5,14 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kb.readers.build import build_knowledge
 from pipeline.data.documents import Document
+from pipeline.features.document import document_features
+from pipeline.label.bridges import find_bridges
+from pipeline.label.document_pairs import find_document_pairs
 from pipeline.link.identity import look_up, new_entities, spelled_entities
 from pipeline.link.kb_spellings import merge_kb_spellings
 from pipeline.link.merging import merge_new_entities
@@ -149,3 +154,20 @@ def test_a_table_s_own_spellings_are_merged():
         ["ACME Corporation", "Acme Corp"],
     ]
     assert len(kb.facts) == len(rows) - 1
+
+
+WORDS = "Acme Inc Corp Ltd Co and & of ( ) < > , . : - 's 3 1990 $ million May based Mrs his wife She Tom Reed Ashby\n"
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(WORDS.split(" ")), max_size=14).map(" ".join), min_size=1, max_size=4))
+def test_any_words_give_mentions_in_order_and_pairs_within_documents(shard_of, texts):
+    shard, _ = shard_of([Document("d", text, "Tom Reed") for text in texts], ENTITIES, FACTS)
+    mentions, document = shard.mentions, shard.tokens.document
+    assert (np.diff(mentions.first) >= 0).all()
+    assert (mentions.first < mentions.end).all()
+    assert (shard.tokens.sentence[mentions.first] == shard.tokens.sentence[mentions.end - 1]).all()
+    merge_new_entities(spelled_entities(mentions, np.arange(len(mentions)), shard.types))
+    for pairs in (find_bridges(shard).candidates, find_document_pairs(shard, np.ones((len(shard.types),) * 2, bool))):
+        assert (document[mentions.first[pairs.head]] == document[mentions.first[pairs.tail]]).all()
+    assert len(document_features(pairs)) == len(pairs)
