@@ -15,7 +15,7 @@ from pipeline.verify.source import VerifierFiles
 
 
 class Inputs:
-    """An input is a setting, `decisions` or `spacy_pipeline`."""
+    """An input is a setting, `decisions`, `spacy_pipeline` or its `language`."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -25,6 +25,8 @@ class Inputs:
         """What a stage is given."""
         if name in ("columns", "signatures", "parameters"):
             return assignments(getattr(self.settings, name))
+        if name == "language":
+            return self.spacy_pipeline.language
         return getattr(self if name in ("decisions", "spacy_pipeline", "verifier") else self.settings, name)
 
     def version(self, name: str) -> object:

@@ -28,7 +28,7 @@ def load_facts(
     columns: Assignments,
     relation: str,
     hidden_share: float,
-    spacy_pipeline: SpacyPipeline,
+    language: str,
 ) -> None:
     from kb.graph import hide
     from kb.readers.load import check_relation_count, read_knowledge
@@ -45,7 +45,7 @@ def load_facts(
         entities,
         columns=dict(columns),
         relation=relation,
-        language=spacy_pipeline.language,
+        language=language,
         report=faults.append,
     )
     _record_left_out(faults, out)
@@ -66,7 +66,7 @@ def load_seeds(
     relations: str,
     columns: Assignments,
     relation: str,
-    spacy_pipeline: SpacyPipeline,
+    language: str,
 ) -> None:
     from kb.readers.load import read_entities, read_seeds
     from kb.readers.relations import read_relations, statements_for
@@ -74,7 +74,7 @@ def load_seeds(
     from pipeline.seeds.pairs import to_knowledge
 
     faults: list[IrmieError] = []
-    listed = read_entities(entities, dict(columns), spacy_pipeline.language, faults.append) if entities else None
+    listed = read_entities(entities, dict(columns), language, faults.append) if entities else None
     _record_left_out(faults, out)
     with blaming(seeds):
         kb, pairs = to_knowledge(read_seeds(seeds, dict(columns)), relation, redact(seeds), listed)

@@ -66,3 +66,12 @@ def test_a_relation_with_no_new_facts_says_why(tmp_path, facts, changes, said):
     database = store(tmp_path / "kb.sqlite", facts, ["a supplies b"], relations=relations)
     reject(database, "x", "supplies", "y")
     assert said in " ".join(summarise(database).split()).partition("No new facts for supplies.")[2]
+
+
+def test_what_a_reader_leaves_out_is_listed(query, tmp_path):
+    facts = tmp_path / "facts.nt"
+    line = "<http://example.org/{}> <http://example.org/supplies> <http://example.org/Pinnock_Foods> .\n"
+    facts.write_text(line.format("Corvane_Steel") + line.format("Bad%ZZ"))
+    irmie.expand(facts, ["Corvane Steel supplies Pinnock Foods."], workdir=tmp_path / "new", verifier="none")
+    ((cause,),) = query(tmp_path / "new", "SELECT cause FROM skipped")
+    assert "Bad%ZZ" in cause

@@ -63,7 +63,7 @@ def test_each_system_finds_new_pairs_and_never_a_seed(learn, query, system):
     job = learn([*SEEDS[:4], SEEDS[5]], system=system)
     assert set(query(job.workdir, "SELECT head, tail FROM expanded_kb")) == set(POSITIVE)
     assert ("Oracle", "Google") in new_facts(query, job)
-    assert ("Sony", "Philips") in new_facts(query, job)
+    assert ("Sony Corp.", "Philips") in new_facts(query, job)
     assert not [head for head, tail in new_facts(query, job) if "Siemens" in head and "Nokia" in tail]
 
     found = query(learn(system=system).workdir, "SELECT lower(head_id || tail_id) FROM found_facts")
