@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import irmie
 from kb.review import reject
 from pipeline.job.settings import EXAMPLE
 from pipeline.report.summary import summarise
