@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from kb.found import Sentence, read_spans
 
 VERIFIER = "the verifier"  # stands among a fact's features, with what its check added
+DOCUMENT = "the whole document"  # likewise, with the document model's log odds
 _LABEL = re.compile(r"^[\w ,]*\w: ")
 _STRUCTURE = re.compile(r"[↑↓‹…*=]")
 _TOKEN = re.compile(r"['’]s\b|\w+(?:[.&]\w+)*")
@@ -16,6 +17,7 @@ _MARKS = {",": "a comma", ".": "a full stop", ":": "a colon", ";": "a semicolon"
 
 def carrying_words(features: Iterable[str], sentence: Sentence) -> list[str]:
     """What the features point to, as “moved to”, spelt as in the sentence. Failing words, "a comma beside a name"."""
+    features = list(features)
     tokens = list(_TOKEN.finditer(sentence.text))
     offsets = read_spans(sentence.spans) or [0, len(sentence.text)]
 
@@ -32,7 +34,8 @@ def carrying_words(features: Iterable[str], sentence: Sentence) -> list[str]:
         if symbols and symbols[0] in _MARKS and not has_words(" ".join(symbols)):
             marks[f"{_MARKS[symbols[0]]} beside a name"] = None
     phrases = [f"“{phrase}”" for phrase in _phrases([tokens[place] for place in sorted(places)])]
-    return phrases or list(marks) or ["the way the sentence is built"]
+    document = [DOCUMENT] if DOCUMENT in features else []
+    return (phrases or list(marks)) + document or ["the way the sentence is built"]
 
 
 def has_words(feature: str) -> bool:
@@ -41,7 +44,7 @@ def has_words(feature: str) -> bool:
 
 def _symbols(feature: str) -> list[str]:
     """The words, stems and punctuation. HEAD, TAIL, types and tags are in capitals."""
-    symbols = _LABEL.sub("", feature).split()
+    symbols = [] if feature == DOCUMENT else _LABEL.sub("", feature).split()
     return [symbol for symbol in symbols if symbol == symbol.lower() and not _STRUCTURE.search(symbol)]
 
 

@@ -18,3 +18,8 @@ SENTENCE = Sentence("", "To think that Ann, Bo's aunt, Moved to Oslo in 1990.", 
 )
 def test_features_become_the_sentences_own_words(features, expected):
     assert carrying_words(features, SENTENCE) == expected
+
+
+def test_the_document_model_is_a_reason_with_no_words_of_the_sentence():
+    sentence = Sentence("d", "Ann hired the whole of Acme.", 0.9, "0..3 23..27")
+    assert carrying_words(["on the path: hired-", "the whole document"], sentence) == ["“hired”", "the whole document"]
