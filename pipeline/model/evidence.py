@@ -70,10 +70,12 @@ def _by_documents(
 ) -> pd.DataFrame:
     """The rows with what their documents add, as `by_document`, and new rows for what only a document suggests."""
     assert model.verification
-    pairs = find_document_pairs(shard, document_model.signatures_.max(axis=0))
+    kind, allowed = shard.mentions.type, document_model.signatures_.max(axis=0)
+    allowed[kind[found["head_mention"]], kind[found["tail_mention"]]] = True  # a name of doubtful type may have any
+    pairs = find_document_pairs(shard, allowed)
     if not len(pairs):
         return found.assign(by_document=np.nan)
-    log_odds, kind = document_model.log_odds(document_features(pairs)), shard.mentions.type
+    log_odds = document_model.log_odds(document_features(pairs))
 
     place, relation = rows_among(found[_MENTIONS].to_numpy(), pairs), found["relation"].to_numpy()
     own = np.where((place >= 0) & np.isfinite(log_odds[place, relation]), log_odds[place, relation], np.nan)
