@@ -10,6 +10,7 @@ from pipeline.link.keys import name_keys
 from pipeline.score.calibration import best_threshold
 
 LEAST_THRESHOLD = 0.1
+_LIKELY = 0.5
 _REACHED = 0.5  # the share of a corpus's facts that are found at any score
 
 
@@ -60,7 +61,7 @@ def fact_thresholds(new: pd.DataFrame, thresholds: np.ndarray, precision: np.nda
 def document_threshold(scores: np.ndarray) -> float:
     """The score with the best expected F1, for new facts that whole documents have had a say in."""
     best = best_threshold(scores, _REACHED) if len(scores) else LEAST_THRESHOLD
-    return round(max(best, LEAST_THRESHOLD), 2)
+    return float(np.clip(np.floor(best * 100) / 100, LEAST_THRESHOLD, _LIKELY))  # down, or the last fact is lost
 
 
 def number_sentences(mentions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

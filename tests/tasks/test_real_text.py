@@ -2,13 +2,17 @@
 
 import random
 from datetime import date, timedelta
-from itertools import product
+from itertools import product, starmap
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import irmie
+from pipeline.job.evidence import gather_evidence
 from pipeline.job.settings import EXAMPLE
+from pipeline.learn.document_model import DocumentModel
+from pipeline.model.files import load_model
 
 FIRMS = [
     f"{a} {b} Inc"
@@ -84,3 +88,34 @@ def test_new_names_of_the_user_s_own_type_are_found(typed_by):
     missing = set(zip(FIRMS[10:], DRUGS[10:], strict=False))
     assert found <= missing
     assert len(found) >= 0.4 * len(missing)
+
+
+@pytest.fixture(scope="module")
+def covered(tmp_path_factory):
+    """A run whose KB has most of the facts, half of which no sentence states. Its workdir, result and missing facts."""
+    shuffle = random.Random(0)
+    cities = "Paris Berlin Madrid Boston Chicago Dublin Vienna Tokyo Sydney Toronto Lisbon Oslo".split()  # noqa: SIM905
+    stems = [start + end for start in ("Bar", "Cor", "Del", "Fen", "Hal") for end in ("ton", "wick", "ley", "by")]
+    trades = "Mills Foods Tools Glass Paper Boats Steel Wines Books Shoes Paints Motors Farms Mines".split()  # noqa: SIM905
+    homes = {f"{stem} {trade} Inc": shuffle.sample(cities, 2) for stem, trade in product(stems, trades)}
+    wordings = "{} is based in {}. Trucks go to {}.", "{} grew fast. The head office stands in {}. Trucks go to {}."
+    texts = [wordings[number % 2].format(firm, *places) for number, (firm, places) in enumerate(homes.items())]
+    facts = [(firm, "based_in", places[0]) for firm, places in homes.items()]
+    workdir = tmp_path_factory.mktemp("covered")
+    return workdir, irmie.expand(table(facts[30:]), texts, workdir=workdir), pairs(table(facts[:30]))
+
+
+def test_a_kb_that_covers_the_corpus_teaches_what_documents_imply(covered):
+    _, result, missing = covered
+    assert pairs(result.new_facts) == missing
+    assert result.new_facts["reason"].str.contains("the whole document").all()
+
+
+def test_the_document_judges_a_sentence_s_pair_whatever_its_likeliest_types(covered):
+    (mentions,), (folder,) = covered[0].glob("cache/mentions-*"), covered[0].glob("models/model-*")
+    model, judge = load_model(folder), DocumentModel()
+    judge.hashes_, judge.weights_, judge.biases_ = np.zeros(1, np.uint32), np.zeros((1, 1)), np.array([2.0])
+    judge.signatures_ = np.zeros_like(model.scorer.signatures_)
+    evidence, _ = gather_evidence(mentions, folder, lambda work, calls, _: starmap(work, calls), judge)
+    assert len(evidence) >= 140
+    assert (evidence["by_document"] == 2).all()

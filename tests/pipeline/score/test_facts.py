@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pipeline.score.facts import fact_thresholds, gather, mirror_symmetric, number_sentences
+from pipeline.score.facts import document_threshold, fact_thresholds, gather, mirror_symmetric, number_sentences
 
 
 def gathered(*rows):
@@ -50,3 +50,8 @@ def test_a_threshold_rises_only_where_the_mean_score_is_too_low():
     assert raised[[1, 3]].tolist() == [0.4, 0.4]
     assert fact_thresholds(new, thresholds, 0).tolist() == thresholds.tolist()
     assert fact_thresholds(new[:0], thresholds, 0.8).tolist() == thresholds.tolist()
+
+
+@pytest.mark.parametrize("score", [0.126, 0.349, 0.9396])
+def test_equally_good_facts_all_reach_the_document_threshold(score):
+    assert 0.1 < document_threshold(np.full(30, score)) <= min(score, 0.5)
