@@ -114,8 +114,14 @@ class FeedBack(StageTask):
     stage = "feedback"
 
 
+class TrainExtractor(StageTask):
+    """Steps 5 and 6, where a verifier's student is still to be taught."""
+
+    stage = "extractor"
+
+
 class Train(StageTask):
-    """Steps 5 and 6, or learning from seeds."""
+    """The finished model, from facts or from seeds."""
 
     stage = "model"
 

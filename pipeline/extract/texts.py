@@ -21,7 +21,7 @@ from pipeline.model.files import load_model
 from pipeline.report.summary import describe_skipped
 from pipeline.text.shards import MEAN_SHARD, usable
 from pipeline.verify.final_check import check_limit
-from pipeline.verify.runtime import run_checks
+from pipeline.verify.runtime import answer
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -56,7 +56,7 @@ class TextExtractor:
             limit = check_limit(None, sum(len(document.text) for document in batch))
             for stored, model in self.models:
                 wanted = Wanted(min_score, stored.accept_score)
-                verifier = partial(run_checks, model.verification.verifier) if model.verification else None
+                verifier = partial(answer, model.verification.verifier) if model.verification else None
                 rows, in_part = propose_mentions(batch, tokens[model.spacy_model], model, wanted)
                 parts.append(stored.own_rows(settle_mentions(rows, model, wanted, verifier, limit)))
                 skipped += in_part

@@ -19,6 +19,7 @@ _LIBRARIES = {
     "mentions": ("faker", "scikit-learn", *_VALUES),
     "ranking": ("scikit-learn", "scipy"),
     "feedback": ("scikit-learn", "scipy"),
+    "extractor": ("scikit-learn", "scipy"),
     "model": ("scikit-learn", "scipy"),
     "extractions": ("scikit-learn",),
     "store": ("rapidfuzz",),
@@ -61,7 +62,8 @@ FROM_FACTS_VERIFIED = _graph(
     **_MATCHING,
     statements=verified_stages.choose_statements,
     feedback=verified_stages.feed_back,
-    model=verified_stages.train,
+    extractor=verified_stages.train,
+    model=verified_stages.teach_student,
     extractions=verified_stages.extract,
     store=store_stage.store,
 )

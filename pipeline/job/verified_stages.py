@@ -70,7 +70,7 @@ def feed_back(
     checked, added = loop.run(data, worded, system.log_odds, read, judge)
     checked.to_parquet(out / "checked.parquet")
     added.to_parquet(out / "feedback.parquet")
-    save_statements(find_symmetric(data.training, worded, checked, read, judge), out)
+    save_statements(find_symmetric(data, worded, checked, read, judge), out)
     (out / "threshold.json").write_text(json.dumps(loop.threshold), encoding="utf-8")
 
 
@@ -103,6 +103,45 @@ def train(
     data = expand(load_supervision(knowledge, matches, features, decisions), worded, checked, added)
     model = train_on_facts(system, data, knowledge, load_lexicon(mentions), spacy_model, threshold)
     save_model(with_verification(model, system, verifier, worded), out)
+
+
+def teach_student(
+    out: Path,
+    workers: Workers,
+    cache: Path,
+    kb: Path,
+    mentions: Path,
+    extractor: Path,
+    parameters: Assignments,
+    decisions: Decisions,
+) -> None:
+    """Give the model a student, if the corpus has enough sentences to teach one."""
+    from dataclasses import replace
+
+    from kb.graph import triples, with_mirrors
+    from kb.knowledge import KnowledgeBase
+    from pipeline.job.checks import CachedVerifier
+    from pipeline.job.lessons import draw_lessons
+    from pipeline.job.shard_files import list_shards
+    from pipeline.label.matching import FactIndex
+    from pipeline.learn.supervision import number_decisions
+    from pipeline.model.files import load_model, save_model
+    from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.verify.statements import check_relations
+
+    student, knowledge = VERIFIED_FACT_SYSTEM.with_parameters(parameters).student, KnowledgeBase.load(kb)
+    model, count = load_model(extractor), len(knowledge.relations)
+    assert student
+    assert model.verification
+    facts = FactIndex.of(triples(knowledge, model.inverses), count)
+    decided = with_mirrors(number_decisions(decisions, knowledge), model.inverses)
+    lessons = draw_lessons(student, extractor, facts, decided, list_shards(mentions), workers.map)
+    if len(lessons) >= student.min_lessons:
+        judge = CachedVerifier(model.verification.verifier, cache, workers.map)
+        answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), model.verification.statements)
+        taught = student.clone().fit(lessons, answers, count)
+        model = replace(model, verification=model.verification._replace(student=taught))
+    save_model(model, out)
 
 
 def train_on_seeds(

@@ -21,8 +21,9 @@ from pipeline.link.link import link
 from pipeline.model.model import TrainedModel
 from pipeline.score.bridged import score_bridges
 from pipeline.score.verified import VerifiedScorer
+from pipeline.verify.answers import Verifier
+from pipeline.verify.final_check import shifted
 from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
-from pipeline.verify.statements import Verifier
 
 
 class Wanted(NamedTuple):
@@ -44,7 +45,7 @@ def propose_mentions(
     candidates, scores = score_candidates(shard, model)
     least, to_check = wanted.least_scores(model), np.zeros(scores.shape, bool)
     if model.verification:
-        to_check = model.verification.final_check.could_reach(scores, least)
+        to_check = model.verification.could_reach(scores, least)
     row, relation = np.nonzero((scores >= least) | to_check)
     candidates = candidates[row]
     new = new_entities(shard.mentions, candidates.pairs.ravel(), shard.types)
@@ -74,9 +75,9 @@ def settle_mentions(
 ) -> pd.DataFrame:
     """`Extract`'s rows, after up to `limit` checks."""
     if model.verification and verifier:
-        confirmed = model.verification.confirm(rows, verifier, limit)
+        shift = model.verification.confirm(rows, verifier, limit)
         rows = rows.drop(columns=PASSAGE_COLUMNS)
-        rows.loc[confirmed.index, "score"] = confirmed["score"]
+        rows.loc[shift.index, "score"] = shifted(rows.loc[shift.index, "score"].to_numpy(), shift.to_numpy())
     scores, relation = rows["score"].to_numpy(), rows["relation"].to_numpy()
     accepted = model.accepts(scores, relation, model.thresholds(wanted.accept_score))
     rows = rows.assign(relation=model.relations["name"].array[relation], accepted=accepted)

@@ -36,6 +36,8 @@ def save_model(model: TrainedModel, folder: Path) -> None:
     about["features"] = {name: FEATURE_VERSIONS[name] for name in model.extractor.features.split("+")}
     if model.verification:
         about["verification"] = model.verification.to_json()
+        if model.verification.student:
+            np.savez(folder / "student.npz", allow_pickle=False, **model.verification.student.arrays())
     for name in _PARTS:
         part: Storable = getattr(model, name)
         about[name] = {"class": type(part).__name__, "parameters": part.get_params()}
@@ -73,6 +75,8 @@ def _read_model(folder: Path) -> TrainedModel:
     parts |= {name: pd.read_parquet(folder / f"{name}.parquet") for name in _TABLES}
     if "verification" in about:
         parts["verification"] = Verification.from_json(about["verification"])
+        if student := parts["verification"].student:
+            student.restore(_read_arrays(folder / "student.npz"))
     lexicon = Lexicon(**arrays["lexicon"])
     return TrainedModel(spacy_model=about["spacy_model"], summary=about["summary"], lexicon=lexicon, **parts)
 

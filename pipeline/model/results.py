@@ -28,9 +28,9 @@ from pipeline.score.facts import (
     number_sentences,
 )
 from pipeline.values.tails import value_tails
+from pipeline.verify.answers import Verifier
 from pipeline.verify.final_check import CHECKS_A_FACT, shifted
 from pipeline.verify.passages import PASSAGE_COLUMNS
-from pipeline.verify.statements import Verifier
 
 
 class Results(NamedTuple):
@@ -51,27 +51,25 @@ def confirm_evidence(
     A fact's other sentences score no higher than the checked ones, since they were less likely to begin with.
     """
     assert model.verification
-    final_check, thresholds = model.verification.final_check, model.thresholds()
+    thresholds = model.thresholds()
     if "by_document" in evidence:
         thresholds = np.minimum(thresholds, LEAST_THRESHOLD)
     is_new = ~FactIndex.of(triples(kb, model.inverses), len(thresholds)).hold(evidence)
-    worth_it = final_check.could_reach(evidence["score"].to_numpy(), thresholds[evidence["relation"]])
+    worth_it = model.verification.could_reach(evidence["score"].to_numpy(), thresholds[evidence["relation"]])
     wanted = evidence[is_new & worth_it].sort_values("score", ascending=False, kind="stable")
     wanted = wanted.groupby(TRIPLE).head(CHECKS_A_FACT)
-    confirmed = model.verification.confirm(wanted, verifier, limit)
-
-    shift = pd.Series(final_check.shift(confirmed["log_odds"].to_numpy()), confirmed.index)
+    shift = model.verification.confirm(wanted, verifier, limit)
     if "by_document" in evidence:
         # The KB has calibrated these scores. A statement may be too narrow or too wide, so it only reorders them.
-        own = wanted.loc[confirmed.index].dropna(subset="by_document")
+        own = wanted.loc[shift.index].dropna(subset="by_document")
         shift[own.index] -= shift[own.index].groupby(own["relation"]).transform("mean")
-        confirmed["score"] = shifted(wanted.loc[confirmed.index, "score"].to_numpy(), shift.to_numpy())
-    checked = confirmed["score"].reindex(evidence.index)
+    checked = pd.Series(shifted(wanted.loc[shift.index, "score"].to_numpy(), shift.to_numpy()), shift.index)
+    checked = checked.reindex(evidence.index)
     ceiling = checked.groupby([evidence[column] for column in TRIPLE]).transform("min")
     evidence = evidence.drop(columns=PASSAGE_COLUMNS).assign(score=checked.fillna(np.fmin(evidence["score"], ceiling)))
     said = shift.map("; the verifier ({:+.1f})".format).astype("str")
     evidence.loc[said.index, "reason"] = (evidence.loc[said.index, "reason"] + said).str.removeprefix("; ")
-    has_statement = np.array([bool(one.texts) for one in model.verification.statements])[wanted["relation"]]
+    has_statement = model.verification.alternatives()[wanted["relation"]] > 0
     unchecked = len(wanted[has_statement & ceiling[wanted.index].isna()].drop_duplicates(TRIPLE))
     evidence["score"] *= evidence["whole"]  # the verifier cannot tell a broken name
     return evidence[evidence["score"] >= DOUBTFUL], unchecked

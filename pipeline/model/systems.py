@@ -26,6 +26,7 @@ from pipeline.seeds.svm import KernelExtractor
 from pipeline.verify.choice import StatementChooser
 from pipeline.verify.final_check import FinalCheck
 from pipeline.verify.loop import FeedbackLoop
+from pipeline.verify.student import Student
 
 _BOOLEANS = {"true": True, "false": False}
 
@@ -41,6 +42,7 @@ class System:
     # With a verifier.
     chooser: StatementChooser | None = None
     loop: FeedbackLoop | None = None
+    student: Student | None = None
     final_check: FinalCheck | None = None
     documents: DocumentModel | None = None
 
@@ -106,6 +108,7 @@ VERIFIED_FACT_SYSTEM = System(
     VerifiedScorer(),
     chooser=StatementChooser(),
     loop=FeedbackLoop(),
+    student=Student(),
     final_check=FinalCheck(),
     documents=DocumentModel(),
 )

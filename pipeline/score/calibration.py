@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 _TOP_SHARE, _MIN_TOP = 0.3, 15  # the best-scored pairs are as many as this share of the known ones, and at least these
 _UNSTATED = 0.2  # a pair that is this likely to be true with no sentence says little about its sentences
@@ -22,6 +22,11 @@ class Calibration(NamedTuple):
 
     def __call__(self, logits: np.ndarray) -> np.ndarray:
         return expit(self.slope * logits + self.offset)
+
+
+def log_odds_of(scores: np.ndarray) -> np.ndarray:
+    """Finite, even for 0 and 1."""
+    return logit(np.clip(scores, 1e-4, 1 - 1e-4))
 
 
 def known_share(logits: np.ndarray, known: np.ndarray, unstated: np.ndarray) -> float:

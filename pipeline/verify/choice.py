@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from pipeline.learn.estimator import Storable
+from pipeline.verify.answers import Verifier
 from pipeline.verify.drafting import from_name
 from pipeline.verify.passages import turned
-from pipeline.verify.statements import Statements, Verifier, check, fill
+from pipeline.verify.statements import Statements, check, fill
 
 _MIN_FACTS = 5  # with fewer sentences to go by, the name decides
 _NO = -3.0  # log odds below this are all the same "no", and their order counts for nothing
@@ -74,7 +75,7 @@ class StatementChooser(Storable):
         if trial.reversible and not trial.symmetric:
             wrong.append(turned(facts[: self.facts // 2]))
         passages = pd.concat([facts, *wrong])
-        log_odds = check(verifier, pd.concat([passages] * len(drafts)), np.repeat(drafts, len(passages)).tolist())
+        log_odds, _ = check(verifier, pd.concat([passages] * len(drafts)), np.repeat(drafts, len(passages)).tolist())
         merits = np.array([_merit(own[: len(facts)], own[len(facts) :]) for own in np.split(log_odds, len(drafts))])
         best = int(merits.argmax()) if merits.max() > merits[0] + self.tie / np.sqrt(len(facts)) else 0
         return drafts[best], merits[best]
@@ -88,5 +89,6 @@ def _merit(right: np.ndarray, wrong: np.ndarray) -> float:
 
 def _mean_the_same(wording: str, named: list[str], verifier: Verifier) -> bool:
     ours, theirs = fill(wording, *_NAMES), [fill(statement, *_NAMES) for statement in named]
-    forth, back = np.split(verifier([*((ours, one) for one in theirs), *((one, ours) for one in theirs)]), 2)
+    both_ways = [*((ours, one) for one in theirs), *((one, ours) for one in theirs)]
+    forth, back = np.split(verifier(both_ways).log_odds, 2)
     return bool(((forth > _IMPLIES) & (back > _IS_IMPLIED)).any())

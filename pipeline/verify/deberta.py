@@ -36,7 +36,7 @@ def is_deberta_v3(config: dict[str, Any]) -> bool:
 
 
 def convert(folder: Path, out: Path) -> None:
-    """The graph takes `ids`, and gives `logits`."""
+    """The graph takes `ids`. It gives `logits`, and `states`, which has a row for each token before the last layer."""
     config = json.loads((folder / "config.json").read_bytes())
     weights = {name.removeprefix("deberta."): array for name, array in load_file(folder / "model.safetensors").items()}
     onnx.save(_Builder(config, weights).build(), out)
@@ -55,12 +55,15 @@ class _Builder:
         rows, offsets = self.relative_positions()
         layers = self.config["num_hidden_layers"]
         for number in range(layers):
-            hidden = self.layer(hidden, f"encoder.layer.{number}", rows, offsets, first_only=number == layers - 1)
+            before = hidden
+            hidden = self.layer(before, f"encoder.layer.{number}", rows, offsets, first_only=number == layers - 1)
+        self.nodes.append(helper.make_node("Identity", [before], ["states"]))
         pooled = self.op("Gelu", self.dense(hidden, "pooler.dense", exact=True))
         self.nodes.append(helper.make_node("Identity", [self.dense(pooled, "classifier", exact=True)], ["logits"]))
         ids = helper.make_tensor_value_info("ids", TensorProto.INT64, ["tokens"])
         logits = helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, "labels"])
-        graph = helper.make_graph(self.nodes, "deberta", [ids], [logits], self.constants)
+        states = helper.make_tensor_value_info("states", TensorProto.FLOAT, ["tokens", self.width])
+        graph = helper.make_graph(self.nodes, "deberta", [ids], [logits, states], self.constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=9)
 

@@ -11,7 +11,7 @@ from pipeline.data.tokens import Tokens
 from pipeline.features.featuriser import path_words
 
 _PREPOSITIONS = {"of", "in", "at", "by", "to", "for", "from", "on", "with", "as", "into", "after", "under"}
-_PLURAL_NOUNS = ("ers", "ors", "ions", "ents", "ities", "ss")  # endings that few verbs have
+_PLURAL_NOUNS = ("ers", "ors", "ions", "ents", "ities", "ren")  # endings that few verbs have
 _LONGEST = 4  # words on a path
 _FINITE = {"VBD", "VBZ", "VBP", "MD"}
 _HELPERS = {"aux", "auxpass", "det", "prt"}
@@ -25,21 +25,56 @@ def from_name(relation: str) -> list[str]:
         return []  # a code, such as P19
     if len(words) > 1 and words[0] in ("is", "was", "has"):
         words = words[1:]
-    phrase = " ".join(words)
-    past, present = words[0].endswith(("ed", "orn", "wn", "tten", "ade", "ilt")), words[0].endswith("s")
-    active, passive = f"{{head}} {phrase} {{tail}}.", f"{{head}} was {phrase} {{tail}}."
+    prepositions = [place for place, word in enumerate(words) if place and word in _PREPOSITIONS]
     if words[-1] in _PREPOSITIONS:
-        if past or present:  # "hired by", "lived in", "works for"
-            return [passive, active] if past else [active]
-        article = "an" if phrase[0] in "aeiou" else "a"
-        return [
-            f"{{head}} is {article} {phrase} {{tail}}.",
-            f"{{head}} is {phrase} {{tail}}.",
-        ]  # "pupil of", "close to"
-    as_noun = [f"The {phrase} of {{head}} is {{tail}}.", f"The {phrase} of {{head}} is in {{tail}}."]
-    if past or (present and len(words) == 1 and not phrase.endswith(_PLURAL_NOUNS)):
-        return [active, *as_noun]
-    return [*as_noun, active if present else f"{{head}} is the {phrase} of {{tail}}."]
+        return _before_tail(words)
+    if prepositions:  # what follows may only say what the tail is, as in "moored at port" and "pupil of school"
+        short = _before_tail(words[: prepositions[0] + 1])
+        is_verb = _is_past(words[0]) or _is_present(words[0])
+        return short if is_verb else [*_as_noun(words)[:2], *short]
+    if len(words) > 1 and _is_past(words[-1]):  # "prize won", "port visited"
+        verb = words[-1]
+        return [f"{{head}} {verb} in {{tail}}.", f"{{head}} was {verb} in {{tail}}.", f"{{head}} {verb} {{tail}}."]
+    if _is_past(words[0]) or (len(words) == 1 and _is_present(words[0])):
+        return [f"{{head}} {' '.join(words)} {{tail}}.", *_as_noun(words)[:2]]
+    return _as_noun(words)
+
+
+def _before_tail(words: list[str]) -> list[str]:
+    """The words end in a preposition."""
+    phrase = " ".join(words)
+    active = f"{{head}} {phrase} {{tail}}."
+    if _is_past(words[0]):  # "hired by", "lived in"
+        return [f"{{head}} was {phrase} {{tail}}.", active]
+    if _is_present(words[0]):  # "works for"
+        return [active]
+    return [
+        f"{{head}} is {_with_article(phrase)} {{tail}}.",
+        f"{{head}} is {phrase} {{tail}}.",
+    ]  # "pupil of", "close to"
+
+
+def _as_noun(words: list[str]) -> list[str]:
+    phrase = " ".join(words)
+    readings = [f"The {phrase} of {{head}} is {{tail}}.", f"The {phrase} of {{head}} is in {{tail}}."]
+    if phrase.endswith(_PLURAL_NOUNS):
+        return [f"{{tail}} is one of the {phrase} of {{head}}.", readings[1], f"{{head}} {phrase} {{tail}}."]
+    return [
+        *readings,
+        f"{{head}} {phrase} {{tail}}." if _is_present(words[0]) else f"{{head}} is the {phrase} of {{tail}}.",
+    ]
+
+
+def _is_past(word: str) -> bool:
+    return word.endswith(("ed", "orn", "wn", "tten", "ade", "ilt"))
+
+
+def _is_present(word: str) -> bool:
+    return word.endswith("s") and not word.endswith((*_PLURAL_NOUNS, "ss"))
+
+
+def _with_article(phrase: str) -> str:
+    return f"an {phrase}" if phrase[0] in "aeiou" else f"a {phrase}"
 
 
 def from_sentences(candidates: Candidates) -> list[str]:

@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from pipeline.learn.estimator import Storable
-from pipeline.verify.statements import Statements, Verifier, check_relations
+from pipeline.score.calibration import log_odds_of
+from pipeline.verify.answers import Verifier
+from pipeline.verify.statements import Statements, check_relations
+from pipeline.verify.student import Student
 
 CHECKS_A_FACT = 2  # sentences
 _SUREST = 5.5  # the verifier's log odds go no higher
@@ -23,7 +26,7 @@ def check_limit(max_checks: int | None, characters: int) -> int:
 
 
 def shifted(scores: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-    return expit(logit(np.clip(scores, 1e-4, 1 - 1e-4)) + log_odds).astype(np.float32)
+    return expit(log_odds_of(scores) + log_odds).astype(np.float32)
 
 
 @dataclass(eq=False)
@@ -32,6 +35,8 @@ class FinalCheck(Storable):
 
     weight, bias: that share, and a constant. The verifier is too sure of itself, and it errs where the extractor does.
     sure_from, sure_weight: beyond these log odds it is seldom wrong, and the share grows by this.
+    student_weight: the log odds between a student's "no" and its "yes".
+    extractor_share, verifier_share: what is kept of those two beside a student, which has learned from both.
     floor: a sentence that scores less is not worth a check, and keeps its score.
     hedged: multiplies the score of a plan, a guess or a question. That is under the floor, so none is accepted.
     """
@@ -40,19 +45,19 @@ class FinalCheck(Storable):
     bias: float = -0.15
     sure_from: float = 3.0
     sure_weight: float = 0.35
+    student_weight: float = 3.5
+    extractor_share: float = 0.6
+    verifier_share: float = 0.3
     floor: float = 0.04
     hedged: float = 0.03
 
-    def shift(self, log_odds: np.ndarray | float) -> np.ndarray:
-        """What the verifier's log odds add to the extractor's."""
-        return self.weight * log_odds + self.sure_weight * np.maximum(log_odds - self.sure_from, 0) + self.bias
-
-    def combine(self, scores: np.ndarray, log_odds: np.ndarray | float) -> np.ndarray:
-        return shifted(scores, self.shift(log_odds))
-
-    def could_reach(self, scores: np.ndarray, wanted: np.ndarray | float) -> np.ndarray:
-        """Which scores are worth a check, if only those from `wanted` up matter."""
-        return (scores >= self.floor) & (self.combine(scores, _SUREST) >= wanted)
+    def shift(self, scores: np.ndarray, log_odds: np.ndarray | float, student: np.ndarray | float | None) -> np.ndarray:
+        """What a check adds to the log odds of these scores, from the verifier's log odds and any student's answer."""
+        said = self.weight * log_odds + self.sure_weight * np.maximum(log_odds - self.sure_from, 0) + self.bias
+        if student is None:
+            return np.broadcast_to(said, scores.shape)
+        discount = (self.extractor_share - 1) * log_odds_of(scores)
+        return discount + self.verifier_share * said + self.student_weight * (student - 0.5)
 
 
 class Verification(NamedTuple):
@@ -61,27 +66,44 @@ class Verification(NamedTuple):
     verifier: str  # its name or folder
     statements: list[Statements]  # for each relation
     final_check: FinalCheck
+    student: Student | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"final_check": self.final_check.get_params()}
+        """All but the student's arrays."""
+        student = self.student.get_params() if self.student else None
+        return self._asdict() | {"final_check": self.final_check.get_params(), "student": student}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Verification:
         statements = [Statements(*one) for one in stored["statements"]]
-        return cls(stored["verifier"], statements, FinalCheck(**stored["final_check"]))
+        student = Student(**stored["student"]) if stored.get("student") else None
+        return cls(stored["verifier"], statements, FinalCheck(**stored["final_check"]), student)
 
     def allows_hedges(self) -> np.ndarray:
         return np.array([one.allows_hedges for one in self.statements])
 
-    def confirm(self, rows: pd.DataFrame, verifier: Verifier, limit: int) -> pd.DataFrame:
-        """`score` and `log_odds` for the best rows that have a passage, up to the limit.
+    def alternatives(self) -> np.ndarray:
+        """How many checks a sentence costs, for each relation."""
+        return np.array([len(one.texts) for one in self.statements])
+
+    def could_reach(self, scores: np.ndarray, wanted: np.ndarray | float) -> np.ndarray:
+        """Which scores are worth a check, if only those from `wanted` up matter."""
+        worth_it = scores >= self.final_check.floor
+        own = scores[worth_it]
+        best = shifted(own, self.final_check.shift(own, _SUREST, 1.0 if self.student else None))
+        worth_it[worth_it] = best >= np.broadcast_to(wanted, scores.shape)[worth_it]
+        return worth_it
+
+    def confirm(self, rows: pd.DataFrame, verifier: Verifier, limit: int) -> pd.Series:
+        """What a check adds to the log odds of the best rows that have a passage, up to the limit.
 
         The rows have `score`, `relation` (a number) and PASSAGE_COLUMNS.
         """
-        alternatives = np.array([len(one.texts) for one in self.statements])
+        alternatives = self.alternatives()
         rows = rows[rows["passage"].notna() & (alternatives[rows["relation"]] > 0)]
         rows = rows.sort_values("score", ascending=False, kind="stable")
         rows = rows[alternatives[rows["relation"]].cumsum() <= limit]
-        log_odds = check_relations(verifier, rows, rows["relation"].to_numpy(), self.statements)
-        scores = self.final_check.combine(rows["score"].to_numpy(), log_odds)
-        return pd.DataFrame({"score": scores, "log_odds": log_odds}, rows.index)
+        relations = rows["relation"].to_numpy()
+        answers = check_relations(verifier, rows, relations, self.statements)
+        student = self.student.predict(answers.vectors, relations) if self.student and len(rows) else None
+        return pd.Series(self.final_check.shift(rows["score"].to_numpy(), answers.log_odds, student), rows.index)

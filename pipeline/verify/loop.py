@@ -11,9 +11,11 @@ from scipy.special import expit
 
 from pipeline.features.featuriser import word_features
 from pipeline.label.matching import label
+from pipeline.label.training_set import TrainingSet
 from pipeline.learn.estimator import Storable
 from pipeline.learn.supervision import TRIPLE, Supervision
-from pipeline.verify.statements import Statements, Verifier, check_relations
+from pipeline.verify.answers import Verifier
+from pipeline.verify.statements import Statements, check_relations
 from pipeline.verify.trials import ReadPassages, closest_of_each_bag
 
 # Learns from the data. Gives each candidate's log odds for each relation, or NaN where it could not learn one.
@@ -58,16 +60,15 @@ class FeedbackLoop(Storable):
         checked, added = pd.DataFrame(columns=list(_CHECKED)).astype(_CHECKED), data.feedback
         if self.threshold >= 1:
             return checked, added
-        random, ranked = np.random.default_rng(0), rank(expand(data, statements, checked, added))
+        luck, ranked = _luck(data.training), rank(expand(data, statements, checked, added))
         kb_suffices = self._has_many_facts(data.training.counts) & ~np.isnan(ranked).any(axis=0)
         worded = [relation for relation, own in enumerate(statements) if own.texts and not kb_suffices[relation]]
         for round_ in range(self.rounds if worded and len(ranked) else 0):
             data = expand(data, statements, checked, added)
             ranked = rank(data) if round_ else ranked
-            new = pd.concat([self._choose(data, r, statements[r], ranked[:, r], random) for r in worded])
-            new["log_odds"] = check_relations(
-                verifier, read(new["row"].to_numpy()), new["relation"].to_numpy(), statements
-            )
+            new = pd.concat([self._choose(data, r, statements[r], ranked[:, r], luck) for r in worded])
+            passages = read(new["row"].to_numpy())
+            new["log_odds"] = check_relations(verifier, passages, new["relation"].to_numpy(), statements).log_odds
             new["stated"] = expit(self.weight * new["log_odds"] + self.fact_odds * new["given"] + self.bias)
             checked = pd.concat([checked, new], ignore_index=True)
             added = self._new_facts(data, checked)
@@ -80,7 +81,7 @@ class FeedbackLoop(Storable):
         ).to_numpy()
 
     def _choose(
-        self, data: Supervision, relation: int, statements: Statements, ranked: np.ndarray, random: np.random.Generator
+        self, data: Supervision, relation: int, statements: Statements, ranked: np.ndarray, luck: np.ndarray
     ) -> pd.DataFrame:
         """The sentences to read next. Until the ranker has learned from some, the statement's own words guide it."""
         assert data.checked is not None
@@ -91,16 +92,16 @@ class FeedbackLoop(Storable):
         rankings = [] if np.isnan(ranked).any() else [ranked]
         if read.empty or not rankings:
             rankings.append(_word_overlap(data, statements))
-        parts = [self._draw(raw & unread, scores, random)[: self.batch // len(rankings)] for scores in rankings]
+        parts = [self._draw(raw & unread, scores, luck)[: self.batch // len(rankings)] for scores in rankings]
         if read.empty:
             parts.append(closest_of_each_bag(data, pos & unread)[: self.batch // 2])
         rows = np.unique(np.concatenate(parts))
         return pd.DataFrame({"row": rows, "relation": relation, "given": pos[rows]})
 
-    def _draw(self, among: np.ndarray, scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def _draw(self, among: np.ndarray, scores: np.ndarray, luck: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(among)
         rows = rows[np.argsort(-scores[rows], kind="stable")[: self.reach]]
-        waits = random.exponential(self.top + np.arange(len(rows)))  # the shortest waits are a weighted sample
+        waits = luck[rows] * (self.top + np.arange(len(rows)))  # the shortest waits are a weighted sample
         return rows[np.argsort(waits)]
 
     def _new_facts(self, data: Supervision, checked: pd.DataFrame) -> pd.DataFrame:
@@ -122,6 +123,16 @@ def expand(
         training = replace(training, structure=structure._replace(inverse=inverse))
     allows_hedges = np.array([own.allows_hedges for own in statements])
     return replace(data, training=training, checked=checked, allows_hedges=allows_hedges).with_feedback(added)
+
+
+def _luck(training: TrainingSet) -> np.ndarray:
+    """An exponential draw for each candidate, from its pair and its place in the bag.
+
+    So a run after a small change draws mostly the same sentences, and has their checks already.
+    """
+    candidates = training.candidates
+    place = candidates.groupby("pair").cumcount().to_numpy(np.uint64)
+    return -np.log1p(-(pd.util.hash_array(candidates["pair"].to_numpy() + place) / 2.0**64) * (1 - 1e-9))
 
 
 def _word_overlap(data: Supervision, statements: Statements) -> np.ndarray:

@@ -17,26 +17,37 @@ from kb.atomic import atomically
 from kb.errors import IrmieError
 from pipeline.code_digest import code_digest, digest
 from pipeline.hub import onnx_session
+from pipeline.verify.answers import NO_ANSWERS, Answers, Check
 from pipeline.verify.source import VerifierFiles, provide_verifier
 
-Check = tuple[str, str]  # a passage, and a statement
-Logits = Callable[[Sequence[Check]], np.ndarray]
+Model = Callable[[Sequence[Check]], tuple[np.ndarray, np.ndarray]]  # the logits, and the vectors of `Answers`
 
 MAX_TOKENS = 256
 _BATCH = 32
 
 
+def answer(name: str, checks: Sequence[Check]) -> Answers:
+    if not checks:
+        return NO_ANSWERS
+    label, model = _load(name)
+    logits, vectors = model(checks)
+    log_odds = logits[:, label] - logsumexp(np.delete(logits, label, axis=1), axis=1)
+    return Answers(log_odds.astype(np.float32), vectors.astype(np.float16))
+
+
 def run_checks(name: str, checks: Sequence[Check]) -> np.ndarray:
     """The log odds that each passage entails its statement."""
-    if not checks:
-        return np.zeros(0, np.float32)
-    label, logits_of = _load(name)
-    logits = logits_of(checks)
-    return (logits[:, label] - logsumexp(np.delete(logits, label, axis=1), axis=1)).astype(np.float32)
+    return answer(name, checks).log_odds
+
+
+def _statement_vector(states: np.ndarray, parts: list[int | None]) -> np.ndarray:
+    """The mean of the statement's tokens. `parts` is 0 for a token of the passage, and 1 for one of the statement."""
+    own = states[[part == 1 for part in parts]]
+    return own.sum(axis=0) / max(len(own), 1)
 
 
 @lru_cache(maxsize=1)
-def _load(name: str) -> tuple[int, Logits]:
+def _load(name: str) -> tuple[int, Model]:
     from pipeline.verify.deberta import is_deberta_v3
 
     files = provide_verifier(name)
@@ -53,7 +64,7 @@ def _has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def _with_onnx(files: VerifierFiles) -> Logits:
+def _with_onnx(files: VerifierFiles) -> Model:
     from tokenizers import Tokenizer
 
     graph = user_cache_path("irmie") / "verifiers" / f"{digest(files.version, code_digest(_convert.__code__))}.onnx"
@@ -67,7 +78,17 @@ def _with_onnx(files: VerifierFiles) -> Logits:
     tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
-    return lambda checks: np.vstack([session.run(None, {"ids": tokenizer.encode(*check).ids})[0] for check in checks])
+
+    def run(checks: Sequence[Check]) -> tuple[np.ndarray, np.ndarray]:
+        logits, vectors = [], []
+        for check in checks:
+            tokens = tokenizer.encode(*check)
+            own_logits, states = session.run(None, {"ids": tokens.ids})
+            logits.append(own_logits)
+            vectors.append(_statement_vector(states, tokens.sequence_ids))
+        return np.vstack(logits), np.vstack(vectors)
+
+    return run
 
 
 def _convert(files: VerifierFiles, out: Path) -> None:
@@ -76,7 +97,7 @@ def _convert(files: VerifierFiles, out: Path) -> None:
     convert(files.folder, out)
 
 
-def with_transformers(files: VerifierFiles) -> Logits:
+def with_transformers(files: VerifierFiles) -> Model:
     try:
         import torch
         import transformers
@@ -94,18 +115,22 @@ def with_transformers(files: VerifierFiles) -> Logits:
         raise IrmieError(cause, "Choose an entailment model that has safetensors weights.", files.folder) from error
     model.to(device).eval()
 
-    def logits(checks: Sequence[Check]) -> np.ndarray:
-        order = np.argsort(
-            [len(passage) for passage, _ in checks], kind="stable"
-        )  # so that a batch needs little padding
-        parts = []
+    def run(checks: Sequence[Check]) -> tuple[np.ndarray, np.ndarray]:
+        lengths = [len(passage) for passage, _ in checks]
+        order = np.argsort(lengths, kind="stable")  # so that a batch needs little padding
+        logits, vectors = [], []
         for start in range(0, len(order), _BATCH):
             passages, statements = map(list, zip(*(checks[row] for row in order[start : start + _BATCH]), strict=True))
             batch = tokenizer(
                 passages, statements, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
             )
             with torch.inference_mode():
-                parts.append(model(**batch.to(device)).logits.float().cpu().numpy())
-        return np.vstack(parts)[np.argsort(order)]
+                output = model(**batch.to(device), output_hidden_states=True)
+            layers = output["decoder_hidden_states" if model.config.is_encoder_decoder else "hidden_states"]
+            states = layers[-2].float().cpu().numpy()
+            logits.append(output.logits.float().cpu().numpy())
+            vectors += [_statement_vector(own, batch.sequence_ids(row)) for row, own in enumerate(states)]
+        back = np.argsort(order)
+        return np.vstack(logits)[back], np.vstack(vectors)[back]
 
-    return logits
+    return run

@@ -13,6 +13,7 @@ from pipeline.hub import fetch, fetched_folder
 DEFAULT_VERIFIER, NO_VERIFIER = "cross-encoder/nli-deberta-v3-xsmall", "none"
 _DEFAULT_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]  # no pickled weights, and no code
+_WIDTH_KEYS = "hidden_size", "d_model", "dim", "n_embd", "emb_dim"
 
 
 class VerifierFiles(NamedTuple):
@@ -35,6 +36,11 @@ class VerifierFiles(NamedTuple):
         except (OSError, ValueError) as error:
             remedy = "Give the folder of an entailment model, as Hugging Face's `save_pretrained` writes it."
             raise IrmieError("it has no readable config.json", remedy, self.folder) from error
+
+    @property
+    def width(self) -> int:
+        """Of a token's vector. Architectures differ in its name."""
+        return next(self.config[key] for key in _WIDTH_KEYS if key in self.config)
 
     @property
     def entailment_label(self) -> int:

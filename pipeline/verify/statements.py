@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pipeline.features.hedges import is_hedged_statement
+from pipeline.verify.answers import Answers, Verifier
 from pipeline.verify.passages import PASSAGE_COLUMNS
 
-Verifier = Callable[[Sequence[tuple[str, str]]], np.ndarray]  # the log odds that each passage entails its statement
 _PLACE = re.compile(r"\{(head|tail)\}")
 
 
@@ -35,18 +35,17 @@ def fill(statement: str, head: str, tail: str) -> str:
     return _PLACE.sub(lambda place: head if place[1] == "head" else tail, statement)
 
 
-def check(verifier: Verifier, passages: pd.DataFrame, statements: Sequence[str]) -> np.ndarray:
-    """The log odds for each passage and its own statement."""
+def check(verifier: Verifier, passages: pd.DataFrame, statements: Sequence[str]) -> Answers:
+    """Each passage against its own statement."""
     rows = zip(*(passages[column].tolist() for column in PASSAGE_COLUMNS), statements, strict=True)
     return verifier([(passage, fill(statement, head, tail)) for passage, head, tail, statement in rows])
 
 
 def check_relations(
     verifier: Verifier, passages: pd.DataFrame, relations: np.ndarray, statements: Sequence[Statements]
-) -> np.ndarray:
-    """For each passage and its relation, the log odds of the best statement. 0 where there is none."""
+) -> Answers:
+    """Each passage against the best statement of its relation, which must have one."""
     asked = [(row, text) for row, relation in enumerate(relations.tolist()) for text in statements[relation].texts]
     rows = np.array([row for row, _ in asked], int)
-    best = np.full(len(relations), -np.inf)
-    np.maximum.at(best, rows, check(verifier, passages.iloc[rows], [text for _, text in asked]))
-    return np.where(np.isfinite(best), best, 0)
+    answers = check(verifier, passages.iloc[rows], [text for _, text in asked])
+    return answers.take(pd.Series(answers.log_odds).groupby(rows).idxmax().to_numpy(int))

@@ -1,0 +1,26 @@
+"""What the verifier is asked, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+Check = tuple[str, str]  # a passage, and a statement
+
+
+class Answers(NamedTuple):
+    """One row a check."""
+
+    log_odds: np.ndarray  # that the passage entails the statement
+    # How the model sees the statement in the light of the passage: the mean of its tokens before the last layer.
+    # That holds more than the log odds do, such as why a statement is only nearly true.
+    vectors: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Answers:
+        return Answers(self.log_odds[rows], self.vectors[rows])
+
+
+NO_ANSWERS = Answers(np.zeros(0, np.float32), np.zeros((0, 0), np.float16))
+Verifier = Callable[[Sequence[Check]], Answers]
