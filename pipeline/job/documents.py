@@ -9,6 +9,7 @@ import pandas as pd
 
 from pipeline.data.shard import MapShards, ShardFiles
 from pipeline.features.document import document_features
+from pipeline.features.known_facts import with_known_facts
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.job.shard_files import list_shards
 from pipeline.label.document_pairs import find_document_pairs
@@ -22,33 +23,41 @@ _PLAINLY_STATED = 0.8  # a sentence's score
 def learn_document_model(
     model: DocumentModel,
     evidence: pd.DataFrame,
-    facts: FactIndex,
+    facts_file: Path,
     signatures: np.ndarray,
     mentions: Path,
     map_shards: MapShards,
 ) -> DocumentModel | None:
-    """`evidence` is what single sentences gave."""
+    """`evidence` is what single sentences gave. The file holds the `FactIndex` of the given facts."""
+    facts = FactIndex.load(facts_file)
     plain = evidence[evidence["score"] >= _PLAINLY_STATED].drop_duplicates([*TRIPLE, "document"])
     known = facts.hold(plain)
     if known.sum() < model.min_facts or known.mean() < model.min_coverage:
         return None
-    coverage = known[plain["document"].isin(evidence.loc[facts.hold(evidence), "document"])].mean()
+    in_taught = known[plain["document"].isin(evidence.loc[facts.hold(evidence), "document"])]
+    coverage = (in_taught.sum() + 1) / (len(in_taught) + 2)
     tables, matrices = list[pd.DataFrame](), list[FeatureMatrix]()
-    all_pairs = np.concatenate(facts.pairs)
-    calls = [(shard, signatures.any(axis=0)) for shard in list_shards(mentions)]
+    calls = [(shard, signatures.any(axis=0), facts_file) for shard in list_shards(mentions)]
     for table, matrix in map_shards(_read_shard, calls, "Documents"):
-        is_fact = np.isin(table["pair"], all_pairs)
-        taught = np.flatnonzero(table["document"].isin(table.loc[is_fact, "document"]))
-        tables.append(table.iloc[taught])
-        matrices.append(matrix[taught])
+        tables.append(table)
+        matrices.append(matrix)
         if sum(map(len, tables)) >= model.max_pairs:
             break
     fitted = model.clone().fit(pd.concat(tables), FeatureMatrix.stack(matrices), facts, signatures, coverage)
     return fitted if np.isfinite(fitted.biases_).any() else None
 
 
-def _read_shard(files: ShardFiles, allowed: np.ndarray) -> tuple[pd.DataFrame, FeatureMatrix]:
-    candidates = find_document_pairs(files.load(), allowed)
+def _read_shard(files: ShardFiles, allowed: np.ndarray, facts_file: Path) -> tuple[pd.DataFrame, FeatureMatrix]:
+    """The pairs of the documents that have a given fact, each by its text alone and again beside the KB's other facts.
+
+    So one model learns to judge both the documents that have given facts and those that have none.
+    """
+    candidates, facts = find_document_pairs(files.load(), allowed), FactIndex.load(facts_file)
     head_type, tail_type = candidates.shard.mentions.type[candidates.pairs.T]
     table = pd.DataFrame({"pair": pair_keys(*candidates.entities), "head_type": head_type, "tail_type": tail_type})
-    return table.assign(document=candidates.document), document_features(candidates)
+    is_fact = facts.relations_of(table["pair"].to_numpy()).any(axis=1)
+    taught = np.flatnonzero(np.isin(candidates.document, candidates.document[is_fact]))
+    by_text = document_features(candidates)
+    with_facts, beside = with_known_facts(by_text, candidates, facts)
+    again = np.flatnonzero(beside)
+    return table.iloc[np.append(taught, again)], FeatureMatrix.stack([by_text[taught], with_facts[again]])

@@ -9,28 +9,26 @@ import pandas as pd
 
 from pipeline.data.shard import MapShards, ShardFiles
 from pipeline.job.shard_files import list_shards
-from pipeline.learn.document_model import DocumentModel
 from pipeline.link.merging import merge_new_entities, renumbered
+from pipeline.model.by_documents import DocumentJudge
 from pipeline.model.evidence import extract_evidence
 from pipeline.model.files import load_model
 from pipeline.text.shards import read_documents
 
 
 def gather_evidence(
-    mentions: Path, model: Path, map_shards: MapShards, document_model: DocumentModel | None = None
+    mentions: Path, model: Path, map_shards: MapShards, judge: DocumentJudge | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """What `extract_evidence` gives, for all shards together, with each entity under one name."""
-    calls = [(shard, model, document_model) for shard in list_shards(mentions)]
+    calls = [(shard, model, judge) for shard in list_shards(mentions)]
     evidence, new_entities = zip(*map_shards(_extract_shard, calls, "Extracting"), strict=True)
     found, (becomes, merged) = pd.concat(evidence, ignore_index=True), merge_new_entities(pd.concat(new_entities))
     found = found.assign(**{side: renumbered(found[side].to_numpy(), becomes) for side in ("head", "tail")})
     return found[found["head"] != found["tail"]].reset_index(drop=True), merged
 
 
-def _extract_shard(
-    files: ShardFiles, model: Path, document_model: DocumentModel | None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return extract_evidence(files.load(), read_documents(files.text), load_model(model), document_model)
+def _extract_shard(files: ShardFiles, model: Path, judge: DocumentJudge | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return extract_evidence(files.load(), read_documents(files.text), load_model(model), judge)
 
 
 def save_evidence(evidence: pd.DataFrame, new_entities: pd.DataFrame, folder: Path, summary: dict[str, int]) -> None:

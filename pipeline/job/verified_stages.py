@@ -198,6 +198,7 @@ def extract(
     from pipeline.job.documents import learn_document_model
     from pipeline.job.evidence import gather_evidence, save_evidence
     from pipeline.label.matching import FactIndex
+    from pipeline.model.by_documents import DocumentJudge
     from pipeline.model.files import load_model
     from pipeline.model.results import confirm_evidence
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
@@ -211,11 +212,12 @@ def extract(
     if isinstance(trained.scorer, VerifiedScorer):  # seeds are too few
         learner = VERIFIED_FACT_SYSTEM.with_parameters(parameters).documents
         assert learner
-        facts = FactIndex.of(triples(knowledge, trained.inverses), len(knowledge.relations))
+        facts = out / "facts.npz"  # for the workers
+        FactIndex.of(triples(knowledge, trained.inverses), len(knowledge.relations)).save(facts)
         if documents := learn_document_model(
             learner, evidence, facts, trained.scorer.signatures_, mentions, workers.map
         ):
-            evidence, new_entities = gather_evidence(mentions, model, workers.map, documents)
+            evidence, new_entities = gather_evidence(mentions, model, workers.map, DocumentJudge(documents, facts))
     judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
     limit = check_limit(max_checks, sum(shard.characters for shard in read_manifest(text)))
     evidence, unchecked = confirm_evidence(evidence, knowledge, trained, judge, limit)

@@ -39,6 +39,10 @@ class FactIndex(NamedTuple):
     def holds(self, relation: int, keys: np.ndarray) -> np.ndarray:
         return find(self.pairs[relation], keys) >= 0
 
+    def relations_of(self, keys: np.ndarray) -> np.ndarray:
+        """A row for each pair, and a column for each relation."""
+        return np.column_stack([self.holds(relation, keys) for relation in range(len(self.pairs))])
+
     def hold(self, facts: pd.DataFrame) -> np.ndarray:
         """Which of these rows of `head`, `relation` and `tail` are among the facts."""
         keys, found = pair_keys(facts["head"], facts["tail"]), np.zeros(len(facts), bool)

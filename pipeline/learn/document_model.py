@@ -1,8 +1,10 @@
 """What a whole document says of two entities, learned where the KB has a good share of the corpus's facts.
 
 It learns from the documents that have a given fact. There, any pair that the KB lacks is a fair negative, so a plain
-logistic regression gives P(the KB has the fact). Dividing by the coverage gives P(it is true), as in
-Elkan and Noto (2008).
+logistic regression gives k = P(the KB has the fact). With the coverage c, k / c is P(it is true), as in Elkan and Noto
+(2008). But beside given facts, a true one would probably have been given too. One that was not is true with
+
+    (1 − c) / c · k / (1 − k)
 """
 
 from __future__ import annotations
@@ -13,7 +15,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.matching import FactIndex
@@ -36,11 +38,11 @@ class DocumentModel(Storable):
 
     min_coverage: float = 0.5
     min_facts: int = 100
-    max_pairs: int = 400_000
-    negatives: int = 3_000
+    max_pairs: int = 600_000
+    negatives: int = 6_000
     negatives_a_fact: int = 10
-    penalty: float = 10.0
-    sentence_weight: float = 0.4
+    penalty: float = 20.0
+    sentence_weight: float = 0.5
     neutral: float = -1.0
     unstated: float = 0.1
 
@@ -48,6 +50,7 @@ class DocumentModel(Storable):
     weights_: np.ndarray = learned()  # a row for each hash, and a column for each relation
     biases_: np.ndarray = learned()  # -inf for a relation with too few facts
     signatures_: np.ndarray = learned()
+    coverage_: np.ndarray = learned()
 
     def fit(
         self, pairs: pd.DataFrame, features: FeatureMatrix, facts: FactIndex, signatures: np.ndarray, coverage: float
@@ -57,25 +60,28 @@ class DocumentModel(Storable):
 
         features = features.common(min_count=3)
         order, matrix, random = np.argsort(features.hashes), features.as_floats(), np.random.default_rng(0)
-        self.hashes_, self.signatures_ = features.hashes[order], signatures
+        self.hashes_, self.signatures_, self.coverage_ = features.hashes[order], signatures, np.array(coverage)
         self.weights_ = np.zeros((len(order), len(signatures)), np.float32)
         self.biases_ = np.full(len(signatures), -np.inf, np.float32)
         for relation, signature in enumerate(signatures):
             rows = np.flatnonzero(signature[pairs["head_type"], pairs["tail_type"]])
             known = facts.holds(relation, pairs["pair"].to_numpy()[rows])
-            if min(known.sum(), (~known).sum()) <= MIN_MATCHED:
+            if min(pairs["pair"].iloc[rows[known]].nunique(), (~known).sum()) <= MIN_MATCHED:
                 continue
             rate = min(1, (self.negatives + self.negatives_a_fact * known.sum()) / len(rows))
             drawn = known | (random.random(len(rows)) < rate)
             model = LogisticRegression(C=1 / self.penalty, solver="liblinear", intercept_scaling=10, tol=0.01)
             model.fit(matrix[rows[drawn]], known[drawn])
             self.weights_[:, relation] = model.coef_[0, order]
-            self.biases_[relation] = model.intercept_[0] + np.log(rate / coverage)
+            self.biases_[relation] = model.intercept_[0] + np.log(rate)
         return self
 
     def log_odds(self, features: FeatureMatrix) -> np.ndarray:
         return features.dot(self.hashes_, sparse.csr_array(self.weights_)) + self.biases_
 
-    def combine(self, log_odds: np.ndarray, sentence_scores: np.ndarray | float) -> np.ndarray:
+    def combine(self, log_odds: np.ndarray, sentence_scores: np.ndarray | float, beside: np.ndarray) -> np.ndarray:
+        """The scores of facts that were not given. `beside` says whether their document has some that were."""
         said = logit(np.clip(sentence_scores, 0.01, 0.99)) - self.neutral
-        return expit(log_odds + self.sentence_weight * said).astype(np.float32)
+        odds = np.exp(log_odds + self.sentence_weight * said) / self.coverage_
+        # Both are the formulas above for small odds, and never reach 1.
+        return np.where(beside, -np.expm1(-odds * (1 - self.coverage_)), odds / (1 + odds)).astype(np.float32)

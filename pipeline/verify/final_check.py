@@ -106,4 +106,4 @@ class Verification(NamedTuple):
         relations = rows["relation"].to_numpy()
         answers = check_relations(verifier, rows, relations, self.statements)
         student = self.student.predict(answers.vectors, relations) if self.student and len(rows) else None
-        return pd.Series(self.final_check.shift(rows["score"].to_numpy(), answers.log_odds, student), rows.index)
+        return pd.Series(self.final_check.shift(rows["score"].to_numpy(), answers.log_odds, student), rows.index, float)
