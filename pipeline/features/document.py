@@ -87,6 +87,8 @@ def _pair_columns(candidates: Candidates, entity: np.ndarray, subject: np.ndarra
         (ends_at[head] < 2, ends_at[tail] < 2),
         (rank[head] < 2, rank[tail] < 2, together > 0),
         *((column[side],) for column in (opens_at, ends_at, mentions, rank, rivals) for side in (head, tail)),
+        # Which entity it is, under whatever name. Twice over, so that this is penalised less than a word.
+        *((shard.mentions.entity[side],) for side in (head, tail) * 2),
     ]
 
 

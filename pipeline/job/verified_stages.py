@@ -199,26 +199,26 @@ def extract(
     from pipeline.job.evidence import gather_evidence, save_evidence
     from pipeline.label.matching import FactIndex
     from pipeline.model.by_documents import DocumentJudge
+    from pipeline.model.confirmation import confirm_evidence
     from pipeline.model.files import load_model
-    from pipeline.model.results import confirm_evidence
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
     from pipeline.score.verified import VerifiedScorer
     from pipeline.text.shards import read_manifest
     from pipeline.verify.final_check import check_limit
 
-    trained, (evidence, new_entities) = load_model(model), gather_evidence(mentions, model, workers.map)
+    trained, knowledge = load_model(model), KnowledgeBase.load(kb)
     assert trained.verification
-    knowledge = KnowledgeBase.load(kb)
+    given = FactIndex.of(triples(knowledge, trained.inverses), len(knowledge.relations))
+    evidence, new_entities = gather_evidence(mentions, model, workers.map)
     if isinstance(trained.scorer, VerifiedScorer):  # seeds are too few
-        learner = VERIFIED_FACT_SYSTEM.with_parameters(parameters).documents
+        learner, facts_file = VERIFIED_FACT_SYSTEM.with_parameters(parameters).documents, out / "facts.npz"
         assert learner
-        facts = out / "facts.npz"  # for the workers
-        FactIndex.of(triples(knowledge, trained.inverses), len(knowledge.relations)).save(facts)
-        if documents := learn_document_model(
-            learner, evidence, facts, trained.scorer.signatures_, mentions, workers.map
-        ):
-            evidence, new_entities = gather_evidence(mentions, model, workers.map, DocumentJudge(documents, facts))
+        given.save(facts_file)  # for the workers
+        signatures = trained.scorer.signatures_
+        if documents := learn_document_model(learner, evidence, facts_file, signatures, mentions, workers.map):
+            evidence, new_entities = gather_evidence(mentions, model, workers.map, DocumentJudge(documents, facts_file))
+        facts_file.unlink()
     judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
     limit = check_limit(max_checks, sum(shard.characters for shard in read_manifest(text)))
-    evidence, unchecked = confirm_evidence(evidence, knowledge, trained, judge, limit)
+    evidence, unchecked = confirm_evidence(evidence, given, trained.verification, judge, limit)
     save_evidence(evidence, new_entities, out, {"unchecked": unchecked, "check_limit": limit})

@@ -22,7 +22,7 @@ MENTIONS = ["head_mention", "tail_mention"]
 
 
 def as_rows(candidates: Candidates, relation: np.ndarray, score: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(candidates.pairs, columns=MENTIONS).assign(relation=relation, score=score)
+    return pd.DataFrame(candidates.pairs, columns=MENTIONS).assign(relation=relation, score=score, by_document=np.nan)
 
 
 class DocumentJudge(NamedTuple):
@@ -37,7 +37,7 @@ class DocumentJudge(NamedTuple):
         allowed[kind[found["head_mention"]], kind[found["tail_mention"]]] = True  # a name of doubtful type may have any
         pairs = find_document_pairs(shard, allowed)
         if not len(pairs):
-            return found.assign(by_document=np.nan)
+            return found
         features, beside = with_known_facts(document_features(pairs), pairs, facts)
         log_odds = documents.log_odds(features)
         # Only the absence of a fact speaks against it.

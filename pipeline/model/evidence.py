@@ -62,7 +62,7 @@ def _reasons(best: pd.DataFrame, candidates: Candidates, model: TrainedModel) ->
     within = best[~candidates[best.index.to_numpy()].is_across]
     reasons = model.scorer.explain(model.extractor, candidates[within.index.to_numpy()], within["relation"].to_numpy())
     explained = dict(zip(within.index, reasons, strict=True))
-    for row, log_odds in best.get("by_document", pd.Series()).dropna().items():
+    for row, log_odds in best["by_document"].dropna().items():
         explained[row] = [*explained.get(row, []), ("the whole document", log_odds)]
     own = [explained.get(row, []) for row in best.index]
     texts = ["; ".join(f"{feature} ({weight:+.1f})" for feature, weight in reason) for reason in own]

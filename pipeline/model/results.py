@@ -12,14 +12,11 @@ from kb.knowledge import KnowledgeBase
 from pipeline.data.mentions import AMBIGUOUS
 from pipeline.data.values import DATE
 from pipeline.label.matching import FactIndex
-from pipeline.learn.supervision import TRIPLE
 from pipeline.link.identity import look_up
-from pipeline.model.evidence import DOUBTFUL
 from pipeline.model.model import TrainedModel
 from pipeline.score.dates import is_vaguer
 from pipeline.score.exclusive import share_exclusive
 from pipeline.score.facts import (
-    LEAST_THRESHOLD,
     best_first,
     document_threshold,
     fact_thresholds,
@@ -28,9 +25,6 @@ from pipeline.score.facts import (
     number_sentences,
 )
 from pipeline.values.tails import value_tails
-from pipeline.verify.answers import Verifier
-from pipeline.verify.final_check import CHECKS_A_FACT, shifted
-from pipeline.verify.passages import PASSAGE_COLUMNS
 
 
 class Results(NamedTuple):
@@ -43,38 +37,6 @@ class Results(NamedTuple):
     held: int  # facts that would be accepted, but for a name that several entities have
 
 
-def confirm_evidence(
-    evidence: pd.DataFrame, kb: KnowledgeBase, model: TrainedModel, verifier: Verifier, limit: int
-) -> tuple[pd.DataFrame, int]:
-    """The evidence after up to `limit` checks of the best sentences of new facts, and how many facts were left out.
-
-    A fact's other sentences score no higher than the checked ones, since they were less likely to begin with.
-    """
-    assert model.verification
-    thresholds = model.thresholds()
-    if "by_document" in evidence:
-        thresholds = np.minimum(thresholds, LEAST_THRESHOLD)
-    is_new = ~FactIndex.of(triples(kb, model.inverses), len(thresholds)).hold(evidence)
-    worth_it = model.verification.could_reach(evidence["score"].to_numpy(), thresholds[evidence["relation"]])
-    wanted = evidence[is_new & worth_it].sort_values("score", ascending=False, kind="stable")
-    wanted = wanted.groupby(TRIPLE).head(CHECKS_A_FACT)
-    shift = model.verification.confirm(wanted, verifier, limit)
-    if "by_document" in evidence:
-        # The KB has calibrated these scores. A statement may be too narrow or too wide, so it only reorders them.
-        own = wanted.loc[shift.index].dropna(subset="by_document")
-        shift[own.index] -= shift[own.index].groupby(own["relation"]).transform("mean")
-    checked = pd.Series(shifted(wanted.loc[shift.index, "score"].to_numpy(), shift.to_numpy()), shift.index)
-    checked = checked.reindex(evidence.index)
-    ceiling = checked.groupby([evidence[column] for column in TRIPLE]).transform("min")
-    evidence = evidence.drop(columns=PASSAGE_COLUMNS).assign(score=checked.fillna(np.fmin(evidence["score"], ceiling)))
-    said = shift.map("; the verifier ({:+.1f})".format).astype("str")
-    evidence.loc[said.index, "reason"] = (evidence.loc[said.index, "reason"] + said).str.removeprefix("; ")
-    has_statement = model.verification.alternatives()[wanted["relation"]] > 0
-    unchecked = len(wanted[has_statement & ceiling[wanted.index].isna()].drop_duplicates(TRIPLE))
-    evidence["score"] *= evidence["whole"]  # the verifier cannot tell a broken name
-    return evidence[evidence["score"] >= DOUBTFUL], unchecked
-
-
 def collect_results(
     evidence: pd.DataFrame, new: pd.DataFrame, kb: KnowledgeBase, model: TrainedModel, accept_score: float | None
 ) -> Results:
@@ -85,16 +47,27 @@ def collect_results(
     facts, mentions = gather(mentions)
     facts["given"] = FactIndex.of(triples(kb, inverse), len(inverse)).hold(facts)
     facts = _without_vaguer_dates(facts, kb, model)
+    by_documents = facts["by_document"].notna().any()
     if model.verification:
         # Without a symmetry to go by, the reverse of a given fact is a misreading of it.
         turned = facts.rename(columns={"head": "tail", "tail": "head"})
         facts = facts[facts["given"] | ~FactIndex.of(triples(kb), len(inverse)).hold(turned)]
         facts["score"] = share_exclusive(facts, inverse, model.relations["one_valued"].to_numpy(bool))
+    if by_documents:
+        # Their threshold is low, and would let in what a sentence only hints at and its document does not bear out.
+        is_stated = facts["score"] >= model.thresholds()[facts["relation"]]
+        facts = facts[facts["by_document"].notna() | facts["given"] | is_stated]
+    else:
+        facts["score"] = model.scorer.weigh_together(
+            facts, sentences["document"].factorize()[0][facts["sentence_id"] - 1]
+        )
     facts, mentions = best_first(facts, mentions)
 
-    thresholds = (
-        model.thresholds(accept_score) if accept_score is not None else _thresholds(facts[~facts["given"]], model)
-    )
+    new_facts, thresholds = facts[~facts["given"]], model.thresholds(accept_score)
+    if accept_score is None and by_documents:
+        thresholds = np.full_like(thresholds, document_threshold(new_facts["score"].to_numpy()))
+    elif accept_score is None:
+        thresholds = _sentence_thresholds(new_facts, model)
     # A fact about one of several namesakes waits for a review.
     is_ambiguous = facts["head_id"].str.startswith(AMBIGUOUS) | facts["tail_id"].str.startswith(AMBIGUOUS)
     is_likely = model.accepts(facts["score"].to_numpy(), facts["relation"].to_numpy(), thresholds)
@@ -103,10 +76,8 @@ def collect_results(
     return Results(relations, inverse, facts, sentences, mentions, _listed(new, facts, kb), held)
 
 
-def _thresholds(new: pd.DataFrame, model: TrainedModel) -> np.ndarray:
+def _sentence_thresholds(new: pd.DataFrame, model: TrainedModel) -> np.ndarray:
     thresholds = model.thresholds()
-    if "by_document" in new:
-        return np.full_like(thresholds, document_threshold(new["score"].to_numpy()))
     if model.verification:  # where all of a relation's names are doubtful, that is no reason to accept none
         whole = new.groupby("relation")["whole"].median().reindex(range(len(thresholds)), fill_value=1)
         thresholds = thresholds * whole.to_numpy(np.float32)

@@ -23,7 +23,9 @@ def role_lifts(given: pd.DataFrame, signatures: np.ndarray) -> np.ndarray:
     The head of relation r is role 2r, and its tail is 2r + 1.
     """
     entity, role = np.append(given["head"], given["tail"]), _roles(given)
-    uses = sparse.csr_array((np.ones(len(role)), (entity, role)), shape=(entity.max(initial=0) + 1, 2 * len(signatures)))
+    uses = sparse.csr_array(
+        (np.ones(len(role)), (entity, role)), shape=(entity.max(initial=0) + 1, 2 * len(signatures))
+    )
     plays = (uses > 0).astype(float)
     seen = (plays.T @ plays).toarray()
     np.fill_diagonal(seen, 2 * (uses > 1).sum(axis=0))  # a pair of roles is counted in both orders

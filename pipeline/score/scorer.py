@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import Shard
@@ -33,6 +34,10 @@ class Scorer(Storable, ABC):
     def score_facts(self, candidates: Candidates, relations: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """How far each candidate supports a fact of its relation, given its row of mention scores."""
         return scores[np.arange(len(scores)), relations].astype(np.float32)
+
+    def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
+        """The scores of a run's facts, given the others of each one's document."""
+        return facts["score"].to_numpy()
 
     def min_mean_score(self, extractor: Any) -> np.ndarray | float:
         """What a relation's new facts must score on average, on top of each passing its threshold."""

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
+from kb.graph import with_mirrors
 from pipeline.learn.bag_regression import BagRegression, HeldOut
 from pipeline.learn.estimator import learned
 from pipeline.learn.supervision import Supervision
 from pipeline.score.calibrated import CalibratedScorer
 from pipeline.score.calibration import Calibration, calibrate
+from pipeline.score.roles import role_lifts, weigh_roles
 
 _MIN_CHECKED = 20
 
@@ -25,18 +28,30 @@ class VerifiedScorer(CalibratedScorer):
     threshold: the least score of an accepted mention.
     mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
     across, list_item: the scores of a pair across sentences, and of a list's item, before the verifier reads them.
+    role_weight: how much the other facts of a document count, where the verifier taught a relation. See `roles`.
     """
 
     threshold: float = 0.4
     mean_score: float = 0.88
     across: float = 0.15
     list_item: float = 0.3
+    role_weight: float = 1.5
 
     taught_by_verifier_: np.ndarray = learned()
+    role_lifts_: np.ndarray = learned()
 
     def fit(self, extractor: BagRegression, data: Supervision) -> Self:
         self.taught_by_verifier_ = np.array([bags is not None and _is_checked(bags) for bags in extractor.held_out_])
+        self.role_lifts_ = role_lifts(
+            with_mirrors(data.known, data.training.structure.inverse), data.training.signatures
+        ).astype(np.float32)
         return super().fit(extractor, data)
+
+    def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
+        if not self.taught_by_verifier_.any():
+            return facts["score"].to_numpy()
+        weighed = weigh_roles(facts, documents, self.role_lifts_, self.role_weight)
+        return np.where(self.taught_by_verifier_[facts["relation"]], weighed, facts["score"])
 
     def min_mean_score(self, extractor: BagRegression) -> np.ndarray | float:
         return super().min_mean_score(extractor) * ~self.taught_by_verifier_
