@@ -17,7 +17,8 @@ from kb.found import Triple
 # For each fact that can be judged, the gold fact that each of its documents earns, or None for a mistake.
 Matches = dict[Triple, list[Hashable | None]]
 _CITED = """
-    SELECT f.head_id, f.relation, f.tail_id, h.name, t.name, s.document, m.head_start, m.head_end, m.tail_start, m.tail_end
+    SELECT f.head_id, f.relation, f.tail_id, h.name, t.name, s.document,
+        m.head_start, m.head_end, m.tail_start, m.tail_end
     FROM found_facts f JOIN entities h ON h.id = f.head_id JOIN entities t ON t.id = f.tail_id
         JOIN mentions m ON m.fact_id = f.id JOIN sentences s ON s.id = m.sentence_id
     WHERE NOT f.given"""

@@ -34,6 +34,7 @@ class DocumentModel(Storable):
     penalty: of the L2 norm.
     sentence_weight, neutral: that share, and the sentence's log odds that say nothing either way.
     unstated: the score that stands for a fact which no sentence suggests.
+    taught_against: multiplies the odds of such a fact, since the model has learned from that very pair as a negative.
     """
 
     min_coverage: float = 0.5
@@ -45,6 +46,7 @@ class DocumentModel(Storable):
     sentence_weight: float = 0.5
     neutral: float = -1.0
     unstated: float = 0.1
+    taught_against: float = 2.0
 
     hashes_: np.ndarray = learned()  # sorted
     weights_: np.ndarray = learned()  # a row for each hash, and a column for each relation
@@ -83,5 +85,6 @@ class DocumentModel(Storable):
         """The scores of facts that were not given. `beside` says whether their document has some that were."""
         said = logit(np.clip(sentence_scores, 0.01, 0.99)) - self.neutral
         odds = np.exp(log_odds + self.sentence_weight * said) / self.coverage_
-        # Both are the formulas above for small odds, and never reach 1.
-        return np.where(beside, -np.expm1(-odds * (1 - self.coverage_)), odds / (1 + odds)).astype(np.float32)
+        passed_over = self.taught_against * (1 - self.coverage_) * odds
+        # For small odds these are the two formulas above, but they never pass 1.
+        return np.where(beside, -np.expm1(-passed_over), odds / (1 + odds)).astype(np.float32)

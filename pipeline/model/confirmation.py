@@ -35,5 +35,7 @@ def confirm_evidence(
     evidence.loc[said.index, "reason"] = (evidence.loc[said.index, "reason"] + said).str.removeprefix("; ")
     has_statement = verification.alternatives()[wanted["relation"]] > 0
     unchecked = len(wanted[has_statement & ceiling[wanted.index].isna()].drop_duplicates(TRIPLE))
-    evidence["score"] *= evidence["whole"]  # the verifier cannot tell a broken name
+    scores = evidence["score"].to_numpy()
+    scores = np.where(evidence["by_document"].notna(), verification.final_check.temper(scores), scores)
+    evidence["score"] = scores * evidence["whole"]  # the verifier cannot tell a broken name
     return evidence[evidence["score"] >= DOUBTFUL], unchecked

@@ -58,9 +58,8 @@ def collect_results(
         is_stated = facts["score"] >= model.thresholds()[facts["relation"]]
         facts = facts[facts["by_document"].notna() | facts["given"] | is_stated]
     else:
-        facts["score"] = model.scorer.weigh_together(
-            facts, sentences["document"].factorize()[0][facts["sentence_id"] - 1]
-        )
+        documents = sentences["document"].factorize()[0][facts["sentence_id"] - 1]
+        facts["score"] = model.scorer.weigh_together(facts, documents)
     facts, mentions = best_first(facts, mentions)
 
     new_facts, thresholds = facts[~facts["given"]], model.thresholds(accept_score)

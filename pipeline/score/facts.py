@@ -11,7 +11,7 @@ from pipeline.score.calibration import best_threshold
 
 LEAST_THRESHOLD = 0.1
 _LIKELY = 0.5
-_REACHED = 0.5  # the share of a corpus's facts that are found at any score
+_REACHED = 0.4  # the share of a corpus's facts that are found at any score
 
 
 def mirror_symmetric(mentions: pd.DataFrame, inverse: list[int]) -> pd.DataFrame:

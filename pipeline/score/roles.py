@@ -1,7 +1,7 @@
 """Let the facts of a document bear on one another, as the KB's own facts do.
 
-A role is one side of a relation. Suppose that in the KB, whatever has a rent is also let by someone, and never a tenant.
-Then where a document has a tenant, a house and a rent, the rent is the house's.
+A role is one side of a relation. Suppose that in the KB, whatever has a rent is also let by someone, and is never a
+tenant. Then where a document has a tenant, a house and a rent, the rent is the house's.
 """
 
 from __future__ import annotations
@@ -43,8 +43,8 @@ def role_lifts(given: pd.DataFrame, signatures: np.ndarray) -> np.ndarray:
 def weigh_roles(facts: pd.DataFrame, documents: np.ndarray, lifts: np.ndarray, weight: float) -> np.ndarray:
     """The facts' new scores. Each row is a fact, with `score` and `given`, and has a number for its document.
 
-    If an entity has another role with chance p, a fact's odds are multiplied by 1 − p + p · lift. Roles that go together
-    only reorder a relation's facts, since a KB has the more facts about an entity, the better that is known.
+    If an entity has another role with chance p, a fact's odds are multiplied by 1 − p + p · lift. Roles that go
+    together only reorder a relation's facts. They may do so merely because the KB has more on well-known entities.
     """
     entity = pd.MultiIndex.from_arrays([np.tile(documents, 2), np.append(facts["head"], facts["tail"])]).factorize()[0]
     sides = pd.DataFrame({"entity": entity, "role": _roles(facts), "fact": np.tile(np.arange(len(facts)), 2)})

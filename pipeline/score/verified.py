@@ -42,9 +42,8 @@ class VerifiedScorer(CalibratedScorer):
 
     def fit(self, extractor: BagRegression, data: Supervision) -> Self:
         self.taught_by_verifier_ = np.array([bags is not None and _is_checked(bags) for bags in extractor.held_out_])
-        self.role_lifts_ = role_lifts(
-            with_mirrors(data.known, data.training.structure.inverse), data.training.signatures
-        ).astype(np.float32)
+        given = with_mirrors(data.given, data.training.structure.inverse)
+        self.role_lifts_ = role_lifts(given, data.training.signatures).astype(np.float32)
         return super().fit(extractor, data)
 
     def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:

@@ -37,6 +37,8 @@ class FinalCheck(Storable):
     sure_from, sure_weight: beyond these log odds it is seldom wrong, and the share grows by this.
     student_weight: the log odds between a student's "no" and its "yes".
     extractor_share, verifier_share: what is kept of those two beside a student, which has learned from both.
+    document_slope, document_bias: for the log odds of a fact that the document model has judged too. Three opinions
+        on the same words are not independent, so their sum is too sure either way.
     floor: a sentence that scores less is not worth a check, and keeps its score.
     hedged: multiplies the score of a plan, a guess or a question. That is under the floor, so none is accepted.
     """
@@ -48,6 +50,8 @@ class FinalCheck(Storable):
     student_weight: float = 3.5
     extractor_share: float = 0.6
     verifier_share: float = 0.3
+    document_slope: float = 0.7
+    document_bias: float = -0.2
     floor: float = 0.04
     hedged: float = 0.03
 
@@ -58,6 +62,9 @@ class FinalCheck(Storable):
             return np.broadcast_to(said, scores.shape)
         discount = (self.extractor_share - 1) * log_odds_of(scores)
         return discount + self.verifier_share * said + self.student_weight * (student - 0.5)
+
+    def temper(self, scores: np.ndarray) -> np.ndarray:
+        return expit(self.document_slope * log_odds_of(scores) + self.document_bias).astype(np.float32)
 
 
 class Verification(NamedTuple):
