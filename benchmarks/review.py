@@ -1,28 +1,22 @@
-"""What review is worth to the model, and how fast its pages are.
-
-python -m benchmarks.review DATA [--seeds N]     the simulated reviewer
-python -m benchmarks.review --pages WORKDIR      the latency of each page
-"""
+"""What review is worth to the model, by a simulated reviewer: `python -m benchmarks.review DATA [--seeds N]`."""
 
 from __future__ import annotations
 
 import argparse
 import random
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 from sqlalchemy import Connection
 
 from benchmarks.common import inputs, markdown
-from kb.found import Triple, count_verdicts
+from kb.found import Triple
 from kb.review import Decision, decide
-from kb.store import DATABASE, connect
+from kb.store import connect
 from pipeline.job.job import Job
 from pipeline.job.settings import Settings
-from pipeline.review.app import create_app
 from pipeline.review.queue import next_in_queue
 
 DECISIONS = 100
@@ -91,51 +85,13 @@ def run(data: Path, seeds: int = 5, workdir: Path | None = None) -> str:
     return markdown(header, rows)
 
 
-def page_latencies(workdir: Path, repeats: int = 7) -> str:
-    """The time that the server takes over each page. The hub is the entity that is the tail of most found facts."""
-    with connect(workdir / DATABASE) as connection:
-        query = connection.exec_driver_sql
-        hub = query("SELECT tail_id FROM found_facts GROUP BY 1 ORDER BY count(*) DESC LIMIT 1").scalar_one()
-        name = query("SELECT name FROM entities WHERE id = ?", (hub,)).scalar_one()
-        rare = query("SELECT name FROM relations ORDER BY matched LIMIT 1").scalar_one()
-        best = query("SELECT head_id AS head, relation, tail_id AS tail FROM found_facts WHERE id = 1").one()
-        facts, entities = (query(f"SELECT count(*) FROM {table}").scalar_one() for table in ("found_facts", "entities"))
-        decisions = count_verdicts(connection).total()
-    pages: dict[str, tuple[str, dict[str, str]]] = {
-        "Queue": ("/", {}),
-        "Sample": ("/sample", {}),
-        "New facts": ("/facts", {}),
-        "Doubtful facts of the rarest relation": ("/facts", {"status": "doubtful", "relation": rare}),
-        "Rejected facts": ("/facts", {"status": "rejected"}),
-        "Search for the hub's name": ("/facts", {"q": name}),
-        "Search for one letter": ("/facts", {"q": "a"}),
-        "The hub": ("/entity", {"id": hub}),
-        "The hub's doubtful facts": ("/entity", {"id": hub, "status": "doubtful"}),
-        "The best fact": ("/fact", best._asdict()),
-    }
-    client = create_app(workdir / DATABASE).test_client()
-    rows = []
-    for label, (path, values) in pages.items():
-        times = []
-        for _ in range(repeats):
-            start = time.perf_counter()
-            response = client.get(path, query_string=values)
-            times.append(1000 * (time.perf_counter() - start))
-            if response.status_code != 200:
-                raise RuntimeError(f"{label}: {response.text}")
-        rows.append([label, round(median(times)), round(max(times))])
-    table = markdown(["Page", f"Median of {repeats}, ms", "Slowest, ms"], rows)
-    return f"{facts:,} found facts, {entities:,} entities, {decisions:,} decisions.\n\n{table}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=5, help="runs of each random reviewer")
     parser.add_argument("--workdir", type=Path, help="keep the stages here between calls")
-    parser.add_argument("--pages", action="store_true", help="time the pages of the workdir given as the folder")
     given = parser.parse_args()
-    print(page_latencies(given.folder) if given.pages else run(given.folder, given.seeds, given.workdir))
+    print(run(given.folder, given.seeds, given.workdir))
 
 
 if __name__ == "__main__":

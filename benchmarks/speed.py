@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import ROOT, inputs, markdown
-from benchmarks.review import page_latencies
+from benchmarks.review_pages import page_latencies
 from benchmarks.timing import Cost, Timing, hardware, luigi, peer_seconds
 from kb.store import DATABASE
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
