@@ -13,12 +13,18 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Row
 
 from kb.found import STATUSES, UNDECIDED, Triple
-from kb.schema import REJECTED
+from kb.verdict_index import KEY
+from kb.views import REJECTED
 
 _VERDICTS = {"accepted": "accept", "rejected": "reject"}
 FILTERS = (*STATUSES, *_VERDICTS)
 _AMONG = "IN (SELECT value FROM json_each(:entities))"
 _OTHER_END = {"head": "tail", "tail": "head"}
+# Text that sorts as these four columns do, since char(1) comes before any letter and the space.
+_PLACE = "coalesce(decided_at, '') || char(1) || decided_head || char(1) || decided_relation || char(1) || decided_tail"
+# A rejection may hold under several ids. It is shown under those that the run knows best.
+_BEST_KNOWN = f"""SELECT head_id, relation, tail_id FROM verdict_index WHERE ({KEY}) = (?, ?, ?) AND NOT mirrored
+    ORDER BY fact_id IS NULL, (SELECT count(*) FROM entities WHERE id IN (head_id, tail_id)) DESC LIMIT 1"""
 
 
 class Selection(NamedTuple):
@@ -95,22 +101,25 @@ def _undecided_ids(selection: Selection, condition: str, first: str = "") -> str
 
 
 def _list_decided(connection: Connection, selection: Selection, size: int, after: str) -> Listing:
-    # A rejection may hold under several ids. With max(), SQLite shows it under those that the run knows best.
-    query = f"""SELECT v.head_id, v.relation, v.tail_id,
-            printf('%s %s %s %s', decided_at, decided_head, decided_relation, decided_tail) AS place,
-            max(2 * (f.id NOT NULL) + (SELECT count(*) FROM entities WHERE id IN (v.head_id, v.tail_id)))
-        FROM verdicts v LEFT JOIN found_facts f USING (head_id, relation, tail_id)
-        WHERE verdict = :verdict AND NOT mirrored AND :relation IN ('', v.relation)
-            AND (:entities = 'null' OR v.head_id {_AMONG} OR v.tail_id {_AMONG})
-        GROUP BY decided_head, decided_relation, decided_tail ORDER BY place DESC"""
-    rows = connection.exec_driver_sql(query, selection.parameters | {"verdict": _VERDICTS[selection.status]}).all()
-    start = sum(row.place >= after for row in rows) if after else 0
+    rows = f"""verdict_index WHERE verdict = :verdict AND mirrored = 0 AND :relation IN ('', relation)
+        AND (:entities = 'null' OR head_id {_AMONG} OR tail_id {_AMONG})"""
+    values = selection.parameters | {"verdict": _VERDICTS[selection.status], "after": after}
+    decisions = f"SELECT {_PLACE} AS place, {KEY} FROM {rows} GROUP BY decided_at, {KEY}"
+    counts = f"SELECT count(*), count(CASE WHEN :after != '' AND place >= :after THEN 1 END) FROM ({decisions})"
+    total, start = connection.exec_driver_sql(counts, values).one()
+
+    def at(offset: int, limit: int = 1) -> list[Row]:
+        latest_first = "decided_at DESC, decided_head DESC, decided_relation DESC, decided_tail DESC"
+        query = f"{decisions} ORDER BY {latest_first} LIMIT {limit} OFFSET {offset}"
+        return list(connection.exec_driver_sql(query, values))
+
+    page = at(start, size)
     return Listing(
-        facts=[row[:3] for row in rows[start : start + size]],
-        total=len(rows),
+        facts=[connection.exec_driver_sql(_BEST_KNOWN, decision[1:]).one()[:] for decision in page],
+        total=total,
         earlier=start,
-        previous=rows[start - size - 1].place if start > size else "" if start else None,
-        next=rows[start + size - 1].place if start + size < len(rows) else None,
+        previous=at(start - size - 1)[0].place if start > size else "" if start else None,
+        next=page[-1].place if start + size < total else None,
     )
 
 

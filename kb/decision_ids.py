@@ -5,13 +5,15 @@ The decisions themselves are never rewritten, so they still fit if the change is
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import product
 
 from sqlalchemy import Connection, Row
 
-from kb.found import read_spans
+from kb.found import Triple, only_listed, read_spans
 from kb.runs import list_runs
+from kb.verdict_index import KEY
 
 # A `given` is NULL for an id that no entity has now. With several runs, an id outside the KB may live on in another
 # run's facts after the entity has entered this one's KB, so a rejection takes such an id for lost.
@@ -39,16 +41,19 @@ CORRECTION = "correction"  # the origin of a fact that the user wrote in place o
 Pair = tuple[str, str]
 
 
-def carry_decisions(connection: Connection) -> None:
-    """Fill the table `carried`.
+def carry_decisions(connection: Connection, facts: Sequence[Triple] | None = None) -> None:
+    """Fill the table `carried`, for the decisions that were made on these facts or for all.
 
     A rejection holds for every pair that may be the same, and goes on holding once the model has learnt not to
     find that pair. An acceptance moves only if there is no doubt where to. The rejection of a wrong name never
     moves onto the fact that it was corrected to, as it would once a run links those words rightly.
     """
-    connection.exec_driver_sql("""DELETE FROM carried WHERE (decided_head, decided_relation, decided_tail)
-        NOT IN (SELECT head_id, relation, tail_id FROM decisions WHERE verdict = 'reject')""")
-    decisions = connection.exec_driver_sql(_DECISIONS, {"several_runs": len(list_runs(connection)) > 1}).all()
+    values = {"facts": json.dumps(facts), "several_runs": len(list_runs(connection)) > 1}
+    rejected = "SELECT head_id, relation, tail_id FROM decisions WHERE verdict = 'reject'"
+    outdated = f"{only_listed(facts, KEY)} AND ({KEY}) NOT IN ({rejected})"
+    connection.exec_driver_sql(f"DELETE FROM carried WHERE {outdated}", values)
+    wanted = only_listed(facts, "d.head_id, d.relation, d.tail_id")
+    decisions = connection.exec_driver_sql(f"{_DECISIONS} WHERE {wanted}", values).all()
     named = _look_up_lost_entities(connection, decisions)
     rows = []
     for decision in decisions:

@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 
 from kb.decision_ids import carry_decisions
 from kb.errors import IrmieError
-from kb.found import Fact, Triple, load_facts
+from kb.found import LISTED_FACTS, Fact, Triple, load_facts, only_listed
+from kb.verdict_index import KEY
 
 VERDICTS = ("accept", "reject")
 
@@ -43,10 +44,6 @@ class Change(NamedTuple):
 
 
 _FIELDS = ", ".join(Decision._fields)
-_KEY = "decided_head, decided_relation, decided_tail"
-_LISTED = (
-    "(SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]') FROM json_each(?))"
-)
 
 
 def list_decisions(connection: Connection) -> list[Decision]:
@@ -57,9 +54,9 @@ def list_decisions(connection: Connection) -> list[Decision]:
 def decisions_on(connection: Connection, facts: Iterable[Triple]) -> list[Decision]:
     """Whichever way round, and under whichever ids, they were made."""
     query = f"""SELECT {_FIELDS} FROM decisions WHERE (head_id, relation, tail_id) IN (
-        SELECT {_KEY} FROM verdicts WHERE (head_id, relation, tail_id) IN {_LISTED} UNION SELECT * FROM {_LISTED})"""
-    listed = json.dumps(list(facts))
-    return [Decision(*row) for row in connection.exec_driver_sql(query, (listed, listed))]
+        SELECT {KEY} FROM {LISTED_FACTS} CROSS JOIN verdict_index USING (head_id, relation, tail_id)
+        UNION SELECT * FROM {LISTED_FACTS})"""
+    return [Decision(*row) for row in connection.exec_driver_sql(query, {"facts": json.dumps(list(facts))})]
 
 
 def record(connection: Connection, decisions: Iterable[Decision]) -> Change:
@@ -71,10 +68,11 @@ def record(connection: Connection, decisions: Iterable[Decision]) -> Change:
     added = [_filled(connection, latest[fact[:3]], fact) for fact in facts]
     removed = forget(connection, latest).removed
     _insert(connection, added)
+    keep_accepted_sentences(connection, list(latest))
     if any(map(_needs_carrying, facts)):  # its ids in this run may be those of an earlier decision
-        carry_decisions(connection)
-        query = f"SELECT head_id, relation, tail_id FROM verdicts WHERE ({_KEY}) IN {_LISTED}"
-        now = [row[:] for row in connection.exec_driver_sql(query, (json.dumps(list(latest)),))]
+        carry_decisions(connection, list(latest))
+        query = f"SELECT head_id, relation, tail_id FROM verdict_index WHERE ({KEY}) IN {LISTED_FACTS}"
+        now = [row[:] for row in connection.exec_driver_sql(query, {"facts": json.dumps(list(latest))})]
         outdated = [decision for decision in decisions_on(connection, now) if decision[:3] not in latest]
         _delete(connection, outdated)
         removed += outdated
@@ -94,7 +92,16 @@ def restore(connection: Connection, change: Change) -> None:
     _insert(connection, change.removed)
     restored = [decision[:3] for decision in change.removed]
     if any(map(_needs_carrying, load_facts(connection, restored, sentences=0))):
-        carry_decisions(connection)
+        carry_decisions(connection, restored)
+
+
+def keep_accepted_sentences(connection: Connection, facts: Sequence[Triple] | None = None) -> None:
+    """Note where the sentences of these accepted facts start, or of all. A later run may not store them."""
+    accepted = f"SELECT document, sentence FROM decisions WHERE verdict = 'accept' AND {only_listed(facts)}"
+    query = f"""WITH accepted AS ({accepted}) REPLACE INTO accepted_sentences
+        SELECT document, text, min(start) FROM sentences
+        WHERE document IN (SELECT document FROM accepted) AND (+document, text) IN accepted GROUP BY 1, 2"""
+    connection.exec_driver_sql(query, {"facts": json.dumps(facts)})
 
 
 def _needs_carrying(fact: Fact) -> bool:
@@ -125,4 +132,4 @@ def _insert(connection: Connection, decisions: Sequence[Decision]) -> None:
 def _delete(connection: Connection, decisions: Sequence[Decision]) -> None:
     if keys := [decision[:3] for decision in decisions]:
         connection.exec_driver_sql("DELETE FROM decisions WHERE (head_id, relation, tail_id) = (?, ?, ?)", keys)
-        connection.exec_driver_sql(f"DELETE FROM carried WHERE ({_KEY}) = (?, ?, ?)", keys)
+        connection.exec_driver_sql(f"DELETE FROM carried WHERE ({KEY}) = (?, ?, ?)", keys)

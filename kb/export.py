@@ -31,8 +31,9 @@ Writer = Callable[[Iterable[FactRow], BinaryIO], None]
 _COLUMNS = [name for name in COLUMNS if name != "mentions"]  # those of the view `new_facts`
 _OFFSETS = ("sentence_start", "head_start", "head_end", "tail_start", "tail_end")
 _PAIRS = ", ".join(f"'{name}', e.{name}" for name in ("document", "sentence", "score", *_OFFSETS))
-_EVIDENCE = f"""(SELECT json_group_array(json_object({_PAIRS})) FROM evidence e
-    WHERE e.head_id = f.head_id AND e.relation = f.relation AND e.tail_id = f.tail_id)"""
+# Without the LIMIT, SQLite would read the whole view for each fact.
+_EVIDENCE = f"""(SELECT json_group_array(json(mention)) FROM (SELECT json_object({_PAIRS}) AS mention FROM evidence e
+    WHERE e.head_id = f.head_id AND e.relation = f.relation AND e.tail_id = f.tail_id LIMIT -1))"""
 _NEW = f"SELECT {', '.join(_COLUMNS)}, {_EVIDENCE} FROM new_facts f ORDER BY score DESC, head_id, relation, tail_id"
 _GIVEN = f"SELECT {', '.join(_COLUMNS[:-2])}, NULL, NULL, {_EVIDENCE} FROM all_facts f WHERE source = 'given'"
 
@@ -91,10 +92,15 @@ def _facts(connection: Connection, queries: Iterable[str]) -> Iterator[FactRow]:
     for query in queries:
         for *cells, packed in connection.exec_driver_sql(query):
             fact = dict(zip(_COLUMNS, cells, strict=True))
-            evidence = sorted(json.loads(packed), key=lambda one: (-one["score"], one["document"], one["head_start"]))
+            evidence = sorted(json.loads(packed), key=_best_first)
             if evidence and fact["sentence"] is None:
                 fact.update(sentence=evidence[0]["sentence"], document=evidence[0]["document"])
             yield {**fact, "evidence": evidence}
+
+
+def _best_first(mention: Mapping[str, Any]) -> tuple[float, str, int]:
+    """The sentence of an imported decision may have no document or offsets."""
+    return -mention["score"], mention["document"] or "", mention["head_start"] or 0
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Row
@@ -18,8 +18,11 @@ STATUSES = {
     "doubtful": "given = 0 AND accepted = 0",
     "given": "given = 1 AND accepted IN (0, 1)",
 }
-DECIDED_FACTS = "verdicts v CROSS JOIN found_facts f USING (head_id, relation, tail_id)"
-UNDECIDED = f"id NOT IN (SELECT f.id FROM {DECIDED_FACTS})"
+DECIDED_FACTS = "verdict_index v CROSS JOIN found_facts f ON f.id = v.fact_id AND v.fact_id > 0"  # in order of id
+UNDECIDED = "NOT EXISTS (SELECT 1 FROM verdict_index WHERE fact_id = id)"
+# The triples in the parameter `facts`, which is JSON.
+LISTED_FACTS = """(SELECT json_extract(value, '$[0]') AS head_id, json_extract(value, '$[1]') AS relation,
+    json_extract(value, '$[2]') AS tail_id FROM json_each(:facts))"""
 _SPANS = re.compile(r"(\d{1,9})\.\.(\d{1,9}) (\d{1,9})\.\.(\d{1,9})")
 _REASON = re.compile(r"(.+?) \(([+-]\d+\.\d+)\)(?:; |$)", re.DOTALL)
 
@@ -49,6 +52,11 @@ class Fact(NamedTuple):
     absent: set[str]  # the ids among its two that are no entities of this run
 
 
+def only_listed(facts: Sequence[Triple] | None, columns: str = "head_id, relation, tail_id") -> str:
+    """SQL that is true for the LISTED_FACTS or, with None, for all."""
+    return "1" if facts is None else f"({columns}) IN {LISTED_FACTS}"
+
+
 def read_spans(spans: str | None) -> list[int]:
     """The start and end of the head and of the tail, or nothing."""
     found = _SPANS.fullmatch(spans or "")
@@ -68,7 +76,7 @@ def count_new(connection: Connection) -> Counter[str]:
     """The rows of `new_facts` for each relation, without reading that view."""
     query = f"""
         SELECT name, (SELECT count(*) FROM found_facts WHERE relation = r.name AND {STATUSES["new"]}) FROM relations r
-        UNION ALL SELECT relation, -count(DISTINCT id) FROM {DECIDED_FACTS} WHERE {STATUSES["new"]} GROUP BY 1
+        UNION ALL SELECT f.relation, -count(DISTINCT id) FROM {DECIDED_FACTS} WHERE {STATUSES["new"]} GROUP BY 1
         UNION ALL SELECT relation, count(*) FROM accepted_facts GROUP BY 1"""
     counts: Counter[str] = Counter()
     for relation, count in connection.exec_driver_sql(query):
@@ -95,7 +103,8 @@ def count_found_again(connection: Connection) -> Counter[str]:
 
 
 def count_verdicts(connection: Connection) -> Counter[str]:
-    return Counter(connection.exec_driver_sql("SELECT verdict FROM decisions").scalars())
+    query = "SELECT verdict, count(*) FROM decisions GROUP BY 1"
+    return Counter(dict(row[:] for row in connection.exec_driver_sql(query)))
 
 
 _FACT = """
@@ -112,17 +121,17 @@ _SENTENCES = """
         printf('%d..%d', tail_start - s.start, tail_end - s.start) AS tail
     FROM (SELECT * FROM mentions WHERE fact_id = ? ORDER BY score DESC, sentence_id LIMIT ? OFFSET ?) m
         JOIN sentences s ON s.id = m.sentence_id ORDER BY m.score DESC, s.id"""
-_DECISIONS = """
-    SELECT v.head_id, v.relation, v.tail_id, v.mirrored, d.* FROM verdicts v CROSS JOIN decisions d
+_DECISIONS = f"""
+    SELECT v.head_id, v.relation, v.tail_id, v.mirrored, d.*
+    FROM {LISTED_FACTS} CROSS JOIN verdict_index v USING (head_id, relation, tail_id) CROSS JOIN decisions d
         ON (d.head_id, d.relation, d.tail_id) = (v.decided_head, v.decided_relation, v.decided_tail)
-    WHERE v.head_id IN (SELECT value FROM json_each(?)) ORDER BY d.verdict"""  # a rejection comes last, and wins
+    ORDER BY d.verdict"""  # a rejection comes last, and wins
 
 
 def load_facts(connection: Connection, triples: Iterable[Triple], sentences: int, skip: int = 0) -> list[Fact]:
     """All that a reader needs to judge each fact, with its best `sentences` after the first `skip`."""
     triples = list(triples)
-    heads = json.dumps([triple[0] for triple in triples])
-    decisions = {row[:3]: row for row in connection.exec_driver_sql(_DECISIONS, (heads,))}
+    decisions = {row[:3]: row for row in connection.exec_driver_sql(_DECISIONS, {"facts": json.dumps(triples)})}
     return [_load_fact(connection, triple, decisions.get(triple), sentences, skip) for triple in triples]
 
 

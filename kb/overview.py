@@ -93,7 +93,7 @@ def count_statuses(connection: Connection, relation: str, first: int, last: int)
 
 
 def read_view(connection: Connection, name: str) -> pd.DataFrame:
-    """One of `schema.VIEWS`, whole."""
+    """One of `kb.views.VIEWS`, whole."""
     import pandas as pd
 
     return pd.read_sql_query(f"SELECT * FROM {name}", connection)

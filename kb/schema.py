@@ -1,8 +1,8 @@
-"""The tables and views of kb.sqlite. docs/database.md describes them for users."""
+"""The tables of kb.sqlite. docs/database.md describes them for users."""
 
 from sqlalchemy import Boolean, Column, Float, Index, Integer, MetaData, Table, Text, text
 
-SCHEMA_VERSION = 2  # 2 only adds tables and a view, which a database of version 1 gets with its next run
+SCHEMA_VERSION = 2  # 2 only adds to 1. See `kb.migration`
 APPLICATION_ID = 0x49524D49
 
 metadata = MetaData()
@@ -143,67 +143,32 @@ carried = Table(
     sqlite_with_rowid=False,
 )
 
+# The view `verdicts` with indexes, and with the id of the found fact if there is one. See `kb.verdict_index`.
+verdict_index = Table(
+    "verdict_index",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("decided_head", "decided_relation", "decided_tail")),
+    *_triple(),
+    Column("mirrored", Boolean, primary_key=True),
+    *(Column(name, Text) for name in ("verdict", "origin", "decided_at")),
+    Column("fact_id", Integer),
+    Index("verdicts_by_fact", "head_id", "relation", "tail_id", "verdict"),
+    Index("verdicts_by_fact_id", "fact_id", "verdict", "origin", "decided_at"),
+    Index("verdicts_by_time", "verdict", "mirrored", "decided_at"),
+    sqlite_with_rowid=False,
+)
+
+# Where the sentence of an accepted fact starts in its document. The row outlives that of `sentences`.
+accepted_sentences = Table(
+    "accepted_sentences",
+    metadata,
+    Column("document", Text, primary_key=True),
+    Column("text", Text, primary_key=True),
+    Column("start", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# What review has needed since version 1.
+REVIEW = [verdict_index, accepted_sentences]
 # The tables that hold what runs found.
-RESULTS = [table for table in metadata.sorted_tables if table not in (run, decisions, carried)]
-
-
-def _has_verdict(condition: str = "1") -> str:
-    """SQL that is true if the fact `f` has such a verdict. Without the CASE, each miss would scan for NULLs."""
-    listed = f"SELECT head_id, relation, tail_id FROM verdicts WHERE {condition}"
-    return f"(CASE WHEN (f.head_id, f.relation, f.tail_id) IN ({listed}) THEN 1 ELSE 0 END)"
-
-
-DECIDED = _has_verdict()
-REJECTED = _has_verdict("verdict = 'reject'")
-_HEAD, _TAIL = "coalesce(c.head_id, d.head_id)", "coalesce(c.tail_id, d.tail_id)"
-_DECISION = """d.verdict, d.origin, d.decided_at,
-            d.head_id AS decided_head, d.relation AS decided_relation, d.tail_id AS decided_tail
-        FROM decisions d LEFT JOIN carried c
-            ON (c.decided_head, c.decided_relation, c.decided_tail) = (d.head_id, d.relation, d.tail_id)"""
-_FACT = "f.head_id AS head_id, h.name AS head, f.relation AS relation, f.tail_id AS tail_id, t.name AS tail"
-_NAMES = "JOIN entities h ON h.id = f.head_id JOIN entities t ON t.id = f.tail_id"
-_GIVEN = f"SELECT {_FACT}, 'given' AS source, 1.0 AS score FROM given_facts f {_NAMES} WHERE NOT {REJECTED}"
-
-VIEWS = {
-    # Each decision under this run's ids, and again for the fact's mirror or inverse.
-    "verdicts": f"""
-        SELECT {_HEAD} AS head_id, d.relation AS relation, {_TAIL} AS tail_id, 0 AS mirrored, {_DECISION}
-        UNION ALL SELECT {_TAIL}, r.inverse, {_HEAD}, 1, {_DECISION}
-            JOIN relations r ON r.name = d.relation WHERE r.inverse IS NOT NULL""",
-    # What the user accepted and was not given, a symmetric fact once.
-    "accepted_facts": f"""
-        SELECT f.head_id AS head_id, coalesce(h.name, d.head) AS head, f.relation AS relation, f.tail_id AS tail_id,
-            coalesce(t.name, d.tail) AS tail, d.sentence AS sentence, d.document AS document
-        FROM verdicts f CROSS JOIN decisions d
-                ON (d.head_id, d.relation, d.tail_id) = (f.decided_head, f.decided_relation, f.decided_tail)
-            LEFT JOIN entities h ON h.id = f.head_id LEFT JOIN entities t ON t.id = f.tail_id
-            LEFT JOIN relations r ON r.name = f.relation
-        WHERE f.verdict = 'accept' AND NOT f.mirrored AND NOT {REJECTED}
-            AND NOT EXISTS (SELECT 1 FROM given_facts g
-                WHERE (g.head_id, g.relation, g.tail_id) = (f.head_id, f.relation, f.tail_id))
-            AND NOT EXISTS (SELECT 1 FROM given_facts g
-                WHERE (g.head_id, g.relation, g.tail_id) = (f.tail_id, r.inverse, f.head_id))
-        GROUP BY f.relation, min(f.head_id, f.tail_id), max(f.head_id, f.tail_id),
-            r.inverse IS f.relation OR f.head_id < f.tail_id""",
-    "expanded_kb": f"""{_GIVEN}
-        UNION ALL SELECT {_FACT}, 'feedback', f.score FROM feedback_facts f {_NAMES} WHERE NOT {REJECTED}""",
-    "new_facts": f"""
-        SELECT {_FACT}, f.score AS score, s.text AS sentence, s.document AS document, f.reason AS reason,
-            'extractor' AS source
-        FROM found_facts f {_NAMES} JOIN sentences s ON s.id = f.sentence_id
-        WHERE f.accepted AND NOT f.given AND NOT {DECIDED}
-        UNION ALL SELECT head_id, head, relation, tail_id, tail, 1.0, sentence, document, NULL, 'review'
-        FROM accepted_facts
-        ORDER BY score DESC""",
-    "all_facts": f"""{_GIVEN}
-        UNION ALL SELECT head_id, head, relation, tail_id, tail, source, score FROM new_facts""",
-    "unmatched_facts": f"""
-        SELECT {_FACT}, f.reason AS reason, near_h.spellings AS near_head, near_t.spellings AS near_tail
-        FROM unmatched f {_NAMES} LEFT JOIN near_spellings near_h ON near_h.entity_id = f.head_id
-            LEFT JOIN near_spellings near_t ON near_t.entity_id = f.tail_id""",
-    "evidence": f"""
-        SELECT {_FACT}, s.document AS document, s.text AS sentence, s.start AS sentence_start,
-            m.head_start, m.head_end, m.tail_start, m.tail_end, m.score AS score
-        FROM found_facts f {_NAMES} JOIN mentions m ON m.fact_id = f.id JOIN sentences s ON s.id = m.sentence_id
-        WHERE f.accepted OR f.given OR {DECIDED}""",
-}
+RESULTS = [table for table in metadata.sorted_tables if table not in (run, decisions, carried, *REVIEW)]

@@ -17,9 +17,13 @@ from sqlalchemy.exc import DBAPIError
 
 from kb import schema
 from kb.decision_ids import carry_decisions
+from kb.decisions import keep_accepted_sentences
 from kb.errors import IrmieError
 from kb.merge import KeptRows, keep_only, renumber_facts
+from kb.migration import bring_up_to_date, create_schema
 from kb.runs import RunRecord, list_runs, outliving, relations_of, replaced_relations, without_relations, write_runs
+from kb.verdict_index import rebuild_verdict_index
+from kb.views import VIEWS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +58,7 @@ def _has_results(connection: Connection, path: Path) -> bool:
     """Tell a database that irmie wrote from one it can move into, and refuse any other."""
     if connection.exec_driver_sql("PRAGMA application_id").scalar() != schema.APPLICATION_ID:
         names = set(connection.exec_driver_sql("SELECT lower(name) FROM sqlite_master").scalars())
-        if clashes := sorted(names & {*schema.metadata.tables, *schema.VIEWS}):
+        if clashes := sorted(names & {*schema.metadata.tables, *VIEWS}):
             cause = f"irmie did not write this database, and would overwrite its table {clashes[0]}"
             raise IrmieError(cause, "Choose another --workdir.", path)
         return False
@@ -71,6 +75,7 @@ def connect(path: Path | str, write: bool = False) -> Iterator[Connection]:
     if path.is_file():
         with _transaction(path, write) as connection:
             if _has_results(connection, path):
+                bring_up_to_date(connection, write)
                 yield connection
                 return
     raise IrmieError("no run has finished here", "Run FullIRMIE or LearnFromSeeds with this --workdir first.", path)
@@ -105,7 +110,7 @@ def write_results(path: Path, run: RunRecord, tables: Iterable[tuple[str, pd.Dat
     with _transaction(path, write=True) as connection:
         earlier = list_runs(connection) if _has_results(connection, path) else []
         kept = outliving(earlier, run)
-        _create(connection)
+        create_schema(connection)
         with _unindexed(connection):
             if kept:
                 _insert_beside(connection, kept, run, tables)
@@ -115,7 +120,7 @@ def write_results(path: Path, run: RunRecord, tables: Iterable[tuple[str, pd.Dat
                 for name, rows in tables:
                     _insert(connection, name, rows)
         write_runs(connection, [*kept, {**run, "replaced": replaced_relations(earlier, run)}])
-        carry_decisions(connection)
+        _apply_review(connection)
 
 
 def _insert_beside(
@@ -137,14 +142,21 @@ def drop_relation(path: Path, relation: str) -> None:
             raise IrmieError(f"it has no relation {relation!r}", f"Choose from {', '.join(sorted(names))}.", path)
         if not (kept := without_relations(runs, [relation])):
             raise IrmieError(f"{relation!r} is its only relation", "Learn another first, or delete the workdir.", path)
-        _create(connection)
+        create_schema(connection)
         with _unindexed(connection):
             keep_only(connection, kept)
             renumber_facts(connection)
         if runs[-1]["relations"] == [relation]:  # the table lists what the last run skipped
             connection.execute(delete(schema.skipped))
         write_runs(connection, kept)
-        carry_decisions(connection)
+        _apply_review(connection)
+
+
+def _apply_review(connection: Connection) -> None:
+    """Fit what the user has decided to results that have just changed."""
+    carry_decisions(connection)
+    rebuild_verdict_index(connection)
+    keep_accepted_sentences(connection)
 
 
 @contextmanager
@@ -156,17 +168,6 @@ def _unindexed(connection: Connection) -> Iterator[None]:
     yield
     for index in indexes:
         index.create(connection)
-
-
-def _create(connection: Connection) -> None:
-    schema.metadata.create_all(connection)
-    users_triggers = "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND lower(tbl_name) = ?"
-    for name, query in schema.VIEWS.items():
-        triggers = connection.exec_driver_sql(users_triggers, (name,)).scalars().all()  # they go with their view
-        for statement in (f"DROP VIEW IF EXISTS {name}", f"CREATE VIEW {name} AS {query}", *triggers):
-            connection.exec_driver_sql(statement)
-    connection.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-    connection.exec_driver_sql(f"PRAGMA user_version = {schema.SCHEMA_VERSION}")
 
 
 def _insert(connection: Connection, name: str, rows: pd.DataFrame) -> None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import orjson
 from sqlalchemy import Connection, Row
 
 from kb.found import DECIDED_FACTS, STATUSES, UNDECIDED, Triple
@@ -18,28 +20,42 @@ _NEAREST = " UNION ALL ".join(
 )
 
 
+class Verdict(NamedTuple):
+    is_right: bool
+    origin: str | None
+    time: str
+
+
 def nearest_to_thresholds(connection: Connection, each: int, skipped: Sequence[int]) -> list[Row]:
     """For each relation, this many undecided facts from either side of its threshold, other than the `skipped` ids."""
     return list(connection.exec_driver_sql(_NEAREST, {"each": each, "skipped": json.dumps(skipped)}))
 
 
-def decided_reasons(connection: Connection) -> list[Row]:
-    """`relation` and `reason` of each decided fact that this run found."""
-    return list(connection.exec_driver_sql(f"SELECT relation, reason FROM {DECIDED_FACTS} WHERE NOT mirrored"))
+def decided_reasons(connection: Connection) -> list[tuple[str, str | None]]:
+    """The relation and the reason of each decided fact that this run found."""
+    query = f"SELECT json_group_array(f.relation), json_group_array(reason) FROM {DECIDED_FACTS} WHERE NOT mirrored"
+    return list(zip(*_columns(connection, query), strict=True))
+
+
+def _columns(connection: Connection, query: str) -> list[list]:
+    """Each as one JSON array, which is read far faster than rows."""
+    return list(map(orjson.loads, connection.exec_driver_sql(query).one()))
 
 
 def new_fact_ids(connection: Connection) -> list[int]:
     """Of the facts that the extractor accepted, decided or not."""
     new = f"relation IN (SELECT name FROM relations) AND {STATUSES['new']}"  # the first half lets an index serve
     query = f"SELECT json_group_array(id) FROM found_facts WHERE {new}"
-    return json.loads(connection.exec_driver_sql(query).scalar_one())
+    return _columns(connection, query)[0]
 
 
-def verdicts_on_new_facts(connection: Connection) -> dict[int, Row]:
-    """`is_right`, `origin` and `time`, by the id of each decided fact that the extractor accepted."""
-    query = f"""SELECT id, v.verdict = 'accept' AS is_right, v.origin, coalesce(v.decided_at, '') AS time
-        FROM {DECIDED_FACTS} WHERE {STATUSES["new"]} ORDER BY v.verdict"""
-    return {row.id: row for row in connection.exec_driver_sql(query)}
+def verdicts_on_new_facts(connection: Connection) -> dict[int, Verdict]:
+    """By the id of each decided fact that the extractor accepted. Of two, the rejection comes last and wins."""
+    columns = "id", "v.verdict = 'accept'", "v.origin", "coalesce(v.decided_at, '')"
+    arrays = ", ".join(f"json_group_array({column})" for column in columns)
+    query = f"SELECT {arrays} FROM {DECIDED_FACTS} WHERE {STATUSES['new']}"
+    ids, *fields = _columns(connection, query)
+    return dict(sorted(zip(ids, map(Verdict, *fields), strict=True), key=lambda pair: not pair[1].is_right))
 
 
 def triple_of(connection: Connection, id_: int) -> Triple:

@@ -9,6 +9,7 @@ facts with the same pattern, which one verdict would move too. The divisors spre
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import Connection
@@ -26,7 +27,7 @@ def next_in_queue(connection: Connection, count: int, skipped: Sequence[int] = (
     pool = nearest_to_thresholds(connection, max(count, _POOL // (sides or 1)), skipped)
     if not pool:
         return []
-    rows = [(row.relation, row.reason) for row in (*pool, *decided_reasons(connection))]
+    rows = [(row.relation, row.reason) for row in pool] + decided_reasons(connection)
     relation, asked_of_relation = _groups([name for name, _ in rows], len(pool))
     pattern, asked_of_pattern = _groups([(name, _pattern(reason)) for name, reason in rows], len(pool))
 
@@ -45,6 +46,7 @@ def next_in_queue(connection: Connection, count: int, skipped: Sequence[int] = (
     return chosen
 
 
+@lru_cache(maxsize=2**16)  # each page asks about the same facts
 def _pattern(reason: str | None) -> str:
     return next((feature for feature, _ in split_reason(reason)), "")
 

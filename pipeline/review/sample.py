@@ -12,18 +12,27 @@ A new run draws a new order, because its model has learnt from the last sample. 
 from __future__ import annotations
 
 import math
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from kb.found import Triple
 from kb.overview import run_digest
-from kb.undecided import count_accepted, ids_of, new_fact_ids, triple_of, verdicts_on_new_facts
+from kb.undecided import (
+    Verdict,
+    count_accepted,
+    ids_of,
+    new_fact_ids,
+    still_undecided,
+    triple_of,
+    verdicts_on_new_facts,
+)
 from pipeline.review.per_run import run_name
 
 _Z = 1.96  # 95%
+_STRETCH = 500  # ids of the order that one query looks at
 
 
 class Estimate(NamedTuple):
@@ -45,14 +54,15 @@ class Sample:
 
     def next(self, connection: Connection, count: int) -> list[Triple]:
         """The first undecided facts in the order."""
-        return [triple_of(connection, id_) for id_ in self._next_ids(verdicts_on_new_facts(connection), count)]
+        return [triple_of(connection, id_) for id_ in self._next_ids(connection, count)]
 
-    def _next_ids(self, decided: dict[int, Row], count: int) -> list[int]:
-        return [id_ for id_ in self._order[: len(decided) + count].tolist() if id_ not in decided][:count]
+    def _next_ids(self, connection: Connection, count: int) -> list[int]:
+        stretches = (self._order[start : start + _STRETCH].tolist() for start in range(0, len(self._order), _STRETCH))
+        return list(islice((id_ for ids in stretches for id_ in still_undecided(connection, ids)), count))
 
     def asks_about(self, connection: Connection, fact: Triple, count: int) -> bool:
         """Whether the fact is among the next `count`."""
-        return not set(self._next_ids(verdicts_on_new_facts(connection), count)).isdisjoint(ids_of(connection, [fact]))
+        return not set(self._next_ids(connection, count)).isdisjoint(ids_of(connection, [fact]))
 
     def estimate(self, connection: Connection) -> Estimate | None:
         """With a 95% interval. None until the sample has a verdict of its own, or every fact has one."""
@@ -72,7 +82,7 @@ class Sample:
         )
         return Estimate(precision, low, high, len(sample), right, accepted + undecided)
 
-    def _drawn(self, start: list[Row]) -> list[Row]:
+    def _drawn(self, start: list[Verdict]) -> list[Verdict]:
         """Of the decided start of the order. What was decided elsewhere after sampling ended does not lengthen it."""
         own = [place for place, one in enumerate(start, 1) if one.origin == self.origin]
         if not own:

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 from kb.decisions import Decision
 from kb.errors import IrmieError
+from kb.export import export
 from kb.names import NameIndex
 from kb.review import decide, export_decisions, import_decisions
 from kb.store import connect, read_decisions
@@ -40,6 +43,31 @@ def test_a_correction_keeps_its_sentence_through_reruns_and_exports(tmp_path, co
     for path in (store(database, **RUN), other):
         assert listed(path, columns="head_id, relation, tail_id, sentence") == [f"{fact} Ann met Bo at Acme Mills."]
         assert set(read_decisions(path)) == {("a", "partner_of", "b", "reject"), (*fact.split(), "accept")}
+
+
+@pytest.mark.parametrize(
+    "next_run",
+    [RUN, {}, {"facts": [found("m runs a", sentence="{Ann} met Bo at [Acme Mills].")]}],
+    ids=["the same", "without the sentence", "with the corrected fact"],
+)
+def test_a_corrected_fact_has_its_evidence_once(tmp_path, next_run):
+    database = store(tmp_path / "kb.sqlite", **RUN)
+    save(database, "Acme Mills", "runs", "Ann", True)
+    for _ in range(2):
+        export(database, tmp_path / "new.jsonl", "new")
+        (mention,) = json.loads((tmp_path / "new.jsonl").read_text())["evidence"]
+        del mention["score"]
+        assert list(mention.values()) == ["doc", "Ann met Bo at Acme Mills.", 100, 114, 124, 100, 103]
+        assert listed(database, "evidence").count("m runs a") == 1
+        store(database, **next_run)
+
+
+def test_an_imported_sentence_is_evidence_though_it_has_no_place(tmp_path):
+    database = store(tmp_path / "kb.sqlite", **RUN)
+    (path := tmp_path / "in.csv").write_text("head,relation,tail,verdict,sentence,spans\na,runs,m,yes,Ann runs it.,?\n")
+    import_decisions(database, path)
+    assert "Ann runs it. None None" in listed(database, "evidence", "sentence, document, head_start")
+    assert export(database, tmp_path / "new.nt", "new") == 2
 
 
 @pytest.mark.parametrize(
