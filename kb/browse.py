@@ -124,10 +124,22 @@ def _list_decided(connection: Connection, selection: Selection, size: int, after
 
 
 def describe_entity(connection: Connection, id_: str) -> Row | None:
-    """id, name, type, given and aliases."""
-    query = """SELECT e.*, (SELECT group_concat(alias, ', ') FROM aliases WHERE entity_id = e.id) AS aliases
-        FROM entities e WHERE id = ?"""
-    return connection.exec_driver_sql(query, (id_,)).first()
+    """id, name, type and given."""
+    return connection.exec_driver_sql("SELECT * FROM entities WHERE id = ?", (id_,)).first()
+
+
+def list_aliases(connection: Connection, id_: str) -> list[str]:
+    return list(connection.exec_driver_sql("SELECT alias FROM aliases WHERE entity_id = ?", (id_,)).scalars())
+
+
+def count_overruled(connection: Connection, entities: Sequence[str]) -> int:
+    """The rejected facts of these entities that are also given or accepted."""
+    same = "(head_id, relation, tail_id) = (f.head_id, f.relation, f.tail_id)"
+    query = f"""SELECT count(*) FROM (SELECT DISTINCT head_id, relation, tail_id FROM verdict_index f
+        WHERE verdict = 'reject' AND (head_id {_AMONG} OR tail_id {_AMONG})
+            AND (EXISTS (SELECT 1 FROM given_facts WHERE {same})
+                OR EXISTS (SELECT 1 FROM verdict_index WHERE {same} AND verdict = 'accept' AND NOT mirrored)))"""
+    return connection.exec_driver_sql(query, {"entities": json.dumps(entities)}).scalar_one()
 
 
 def telling_facts(connection: Connection, entity: str, limit: int) -> list[Triple]:

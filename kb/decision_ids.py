@@ -11,6 +11,7 @@ from itertools import product
 
 from sqlalchemy import Connection, Row
 
+from kb.edits import merges_in_force, survivors
 from kb.found import Triple, only_listed, read_spans
 from kb.runs import list_runs
 from kb.verdict_index import KEY
@@ -54,12 +55,12 @@ def carry_decisions(connection: Connection, facts: Sequence[Triple] | None = Non
     connection.exec_driver_sql(f"DELETE FROM carried WHERE {outdated}", values)
     wanted = only_listed(facts, "d.head_id, d.relation, d.tail_id")
     decisions = connection.exec_driver_sql(f"{_DECISIONS} WHERE {wanted}", values).all()
-    named = _look_up_lost_entities(connection, decisions)
+    named, merged = _look_up_lost_entities(connection, decisions), survivors(merges_in_force(connection))
     rows = []
     for decision in decisions:
         own = decision.head_id, decision.tail_id
         by_place = set(_at_same_place(connection, decision))
-        by_name = set(product(*(_successors(decision, end, named) for end in ("head", "tail"))))
+        by_name = set(product(*(_successors(decision, end, named, merged) for end in ("head", "tail"))))
         if decision.verdict == "reject":
             pairs = {own} | by_place | by_name
         else:
@@ -87,10 +88,11 @@ def _look_up_lost_entities(connection: Connection, decisions: Sequence[Row]) -> 
     return NameIndex(connection).named(names)
 
 
-def _successors(decision: Row, end: str, named: dict[str, set[str]]) -> set[str]:
+def _successors(decision: Row, end: str, named: dict[str, set[str]], merged: dict[str, str]) -> set[str]:
+    id_ = getattr(decision, f"{end}_id")
     found = [named[name] for name in _spellings(decision, end) if named[name]]
-    if not found:
-        return {getattr(decision, f"{end}_id")}
+    if id_ in merged or not found:
+        return {merged.get(id_, id_)}
     return set().union(*found) if decision.verdict == "reject" else found[0]
 
 

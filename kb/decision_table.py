@@ -9,6 +9,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from kb.decisions import Decision
+from kb.edit_table import from_row
+from kb.edits import EDIT_KINDS, STATEMENT, Edit
 from kb.errors import IrmieError
 from kb.found import Triple, load_facts
 from kb.names import look_up_entities
@@ -32,10 +34,12 @@ Cells = dict[str, str]  # the filled cells of a row
 
 class DecisionTable(NamedTuple):
     decisions: list[Decision]
+    edits: list[Edit]
     notes: list[str]  # on the rows that were passed over, or whose facts the run does not have
 
     def describe(self) -> str:
-        return "\n".join([f"Decisions imported: {len(self.decisions):,}.", *self.notes])
+        edits = [f"Merges, partings and statements imported: {len(self.edits):,}."] if self.edits else []
+        return "\n".join([f"Decisions imported: {len(self.decisions):,}.", *edits, *self.notes])
 
 
 def read_decision_table(connection: Connection, source: str) -> DecisionTable:
@@ -44,9 +48,14 @@ def read_decision_table(connection: Connection, source: str) -> DecisionTable:
     names = [row[end] for row in rows.values() for end in _ENDS if "verdict" in row and f"{end}_id" not in row]
     entities = look_up_entities(connection, names)
     decisions: dict[int, Decision] = {}
+    edits: dict[int, Edit | None] = {}
     for line, row in rows.items():
         try:
-            if verdict := _verdict(row):
+            if (kind := row.get("verdict", "").lower()) in EDIT_KINDS:
+                if kind == STATEMENT:
+                    _check_relation(row, list(inverses))
+                edits[line] = from_row(connection, row, entities)
+            elif verdict := _verdict(row):
                 _check_relation(row, list(inverses))
                 head_id, _, tail_id = _fact(connection, row, entities)
                 cells = {"origin": "import", **row, "head_id": head_id, "tail_id": tail_id, "verdict": verdict}
@@ -54,13 +63,17 @@ def read_decision_table(connection: Connection, source: str) -> DecisionTable:
         except IrmieError as error:
             raise IrmieError(error.cause, error.remedy, redact(source), line) from None
     _refuse_contradictions(decisions, inverses, redact(source))
+    _refuse_rival_edits(edits, redact(source))
     facts = load_facts(connection, (decision[:3] for decision in decisions.values()), sentences=0)
     unfound = [line for line, fact in zip(decisions, facts, strict=True) if not fact.status]
     notes = [
-        _note("Rows with no verdict, passed over", [line for line in rows if line not in decisions], rows),
+        _note("Rows with no verdict, passed over", [line for line, row in rows.items() if "verdict" not in row], rows),
+        _note("Already merged or parted, passed over", [line for line, edit in edits.items() if not edit], rows),
         _note("Decisions on facts that the last run does not have, kept all the same", unfound, rows),
     ]
-    return DecisionTable(list(decisions.values()), [note for note in notes if note])
+    return DecisionTable(
+        list(decisions.values()), [edit for edit in edits.values() if edit], [note for note in notes if note]
+    )
 
 
 def _read_rows(source: str) -> dict[int, Cells]:
@@ -139,6 +152,16 @@ def _refuse_contradictions(decisions: dict[int, Decision], inverses: dict[str, s
                 cause = f"the row {decision.verdict}s the fact that line {earlier} {decisions[earlier].verdict}s"
                 raise IrmieError(cause, "Delete one of them.", source, line)
         lines[decision[:3]] = line
+
+
+def _refuse_rival_edits(edits: dict[int, Edit | None], source: str) -> None:
+    first: dict[tuple[str, str], tuple[int, str]] = {}
+    for line, edit in edits.items():
+        if edit:
+            earlier, target = first.setdefault((edit.kind, edit.subject), (line, edit.target))
+            if target != edit.target:
+                cause = f"line {earlier} has another {edit.kind} for {edit.subject_name or edit.subject!r}"
+                raise IrmieError(cause, "Delete one of them. Alternative statements share a cell.", source, line)
 
 
 def _note(title: str, lines: list[int], rows: dict[int, Cells]) -> str:

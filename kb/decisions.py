@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from kb.decision_ids import carry_decisions
+from kb.edits import timestamp
 from kb.errors import IrmieError
 from kb.found import LISTED_FACTS, Fact, Triple, load_facts, only_listed
 from kb.verdict_index import KEY
@@ -111,7 +111,7 @@ def _needs_carrying(fact: Fact) -> bool:
 
 def _filled(connection: Connection, decision: Decision, fact: Fact) -> Decision:
     """The decision with all that it needs to outlive the run."""
-    known = {"decided_at": decision.decided_at or datetime.now(UTC).isoformat(timespec="microseconds")}
+    known = {"decided_at": decision.decided_at or timestamp()}
     for end, id_, name in (("head", fact.head_id, fact.head), ("tail", fact.tail_id, fact.tail)):
         known[end] = (getattr(decision, end) or name) if name == id_ else name
         query = "SELECT group_concat(alias, '|') FROM aliases WHERE entity_id = ?"

@@ -40,6 +40,17 @@ class KnowledgeBase:
             facts.sort_values(["head", "relation", "tail"], ignore_index=True),
         )
 
+    def extended(self, entities: pd.DataFrame, aliases: pd.DataFrame) -> KnowledgeBase:
+        """With those of these entities whose ids it lacks, and with these aliases, each an `id` and an `alias`."""
+        listed = pd.concat([self.entities, entities]).astype("str").drop_duplicates("id")
+        listed = listed.sort_values("id", ignore_index=True)
+        ids = pd.Index(listed["id"])
+        row = ids.get_indexer(self.entities["id"]).astype(np.int32)
+        added = pd.DataFrame({"entity": ids.get_indexer(aliases["id"]), "alias": aliases["alias"].astype("str")})
+        aliases = pd.concat([self.aliases.assign(entity=row[self.aliases["entity"]]), added]).drop_duplicates()
+        facts = self.facts.assign(head=row[self.facts["head"]], tail=row[self.facts["tail"]])
+        return KnowledgeBase(listed, aliases.sort_values(["entity", "alias"], ignore_index=True), facts)
+
     def save(self, folder: Path) -> None:
         for name, table in vars(self).items():
             table.to_parquet(folder / f"{name}.parquet", index=False)

@@ -28,8 +28,9 @@ def run_digest(connection: Connection) -> str:
 
 
 def state_digest(connection: Connection) -> str:
-    """Changes with each new run and each decision."""
-    tables = [connection.exec_driver_sql(f"SELECT * FROM {table}").all() for table in ("run", "verdicts")]
+    """Changes with each new run and each decision or merge."""
+    names = "run", "verdicts", "merged_entities"
+    tables = [connection.exec_driver_sql(f"SELECT * FROM {name}").all() for name in names]
     return xxhash.xxh3_128_hexdigest(repr([row[:] for rows in tables for row in rows]).encode())
 
 

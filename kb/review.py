@@ -12,9 +12,12 @@ from sqlalchemy import Connection
 
 from kb.decision_table import DecisionTable, read_decision_table
 from kb.decisions import Change, Decision, decisions_on, forget, list_decisions, record, restore
+from kb.edit_table import as_row
+from kb.edits import list_edits, merges_in_force, put_edit
 from kb.errors import IrmieError
 from kb.export import replacing, write_csv
 from kb.found import Triple, load_facts
+from kb.merged_entities import follow_merges
 from kb.store import connect
 from kb.user_files import note_inputs
 
@@ -22,7 +25,7 @@ T = TypeVar("T")
 
 
 class DecidedElsewhereError(IrmieError):
-    """A fact's verdict is no longer the one that the user had in view."""
+    """A verdict or an edit is no longer the one that the user had in view."""
 
 
 def accept(database: Path | str, head_id: str, relation: str, tail_id: str) -> None:
@@ -37,13 +40,13 @@ def reject(database: Path | str, head_id: str, relation: str, tail_id: str) -> N
 
 def undo(database: Path | str, head_id: str, relation: str, tail_id: str) -> None:
     """Forget the decision on a fact, whichever way round and under whichever ids it was made."""
-    _write(database, lambda connection: forget(connection, [(head_id, relation, tail_id)]))
+    write(database, lambda connection: forget(connection, [(head_id, relation, tail_id)]))
 
 
 def decide(database: Path | str, decisions: Iterable[Decision]) -> None:
     """Record all the decisions or none. Each replaces any earlier one on its fact."""
     if decisions := list(decisions):
-        _write(database, lambda connection: record(connection, decisions))
+        write(database, lambda connection: record(connection, decisions))
 
 
 def replace_verdict(database: Path | str, fact: Triple, seen: str, decisions: Sequence[Decision]) -> Change:
@@ -51,12 +54,14 @@ def replace_verdict(database: Path | str, fact: Triple, seen: str, decisions: Se
 
     def replace(connection: Connection) -> Change:
         (now,) = load_facts(connection, [fact], sentences=0)
+        if not now.verdict and now.absent & merges_in_force(connection).keys():
+            raise DecidedElsewhereError("An entity of this fact was merged meanwhile", "Reload the page.")
         if now.verdict != seen:
             done = f"{now.verdict}ed" if now.verdict else "cleared"
             raise DecidedElsewhereError(f"This fact was {done} elsewhere meanwhile", "Decide again to overrule that.")
         return record(connection, decisions) if decisions else forget(connection, [fact])
 
-    return _write(database, replace)
+    return write(database, replace)
 
 
 def take_back(database: Path | str, change: Change) -> None:
@@ -67,10 +72,10 @@ def take_back(database: Path | str, change: Change) -> None:
             raise DecidedElsewhereError("This fact was changed elsewhere since", "That change stands.")
         restore(connection, change)
 
-    _write(database, revert)
+    write(database, revert)
 
 
-def _write(database: Path | str, change: Callable[[Connection], T]) -> T:
+def write(database: Path | str, change: Callable[[Connection], T]) -> T:
     """Wait for as long as a run takes to store its results."""
     while True:
         try:
@@ -84,22 +89,30 @@ def _write(database: Path | str, change: Callable[[Connection], T]) -> T:
 
 def write_decisions(database: Path | str, file: BinaryIO) -> int:
     with connect(database) as connection:
-        rows = list_decisions(connection)
+        rows = [*list_decisions(connection), *map(as_row, list_edits(connection))]
     write_csv(Decision._fields, rows, file)
     return len(rows)
 
 
 def export_decisions(database: Path | str, out: Path | str) -> int:
-    """Write the decisions as CSV, and return their number."""
+    """Write the decisions and the edits as CSV, and return their number."""
     with replacing(out, database) as file:
         return write_decisions(database, file)
 
 
 def import_table(database: Path | str, source: str | Path) -> DecisionTable:
-    """Add the decisions in any table with head, relation, tail and verdict. One bad row stops them all."""
+    """Add the decisions and edits in any table with head, relation, tail and verdict. One bad row stops them all."""
     with connect(database) as connection:
         table = read_decision_table(connection, str(source))
-    decide(database, table.decisions)
+
+    def add(connection: Connection) -> None:
+        for edit in table.edits:
+            put_edit(connection, edit)
+        if table.edits:
+            follow_merges(connection)
+        record(connection, table.decisions)
+
+    write(database, add)
     return table
 
 

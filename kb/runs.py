@@ -42,6 +42,12 @@ def relations_of(runs: Iterable[RunRecord]) -> list[str]:
     return [name for run in runs for name in run["relations"]]
 
 
+def checked_statements(connection: Connection) -> dict[str, list[str]]:
+    """For each relation that was learnt with a verifier. The list is empty where no statement fitted."""
+    runs = [(run["relations"], run["summary"].get("statements", {})) for run in list_runs(connection)]
+    return {name: statements[name] for names, statements in runs for name in names if name in statements}
+
+
 def without_relations(runs: Iterable[RunRecord], relations: Collection[str]) -> list[RunRecord]:
     """The runs that have others. One that loses a relation loses its digest, so that repeating it restores that."""
     remaining = []

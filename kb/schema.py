@@ -143,6 +143,35 @@ carried = Table(
     sqlite_with_rowid=False,
 )
 
+# The user's data too. `kb.edits` describes the columns.
+review_edits = Table(
+    "review_edits",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("kind", "subject")),
+    *(Column(name, Text, nullable=False) for name in ("target", "subject_name", "target_name", "target_aliases")),
+    Column("decided_at", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# The ids that the results have lost to the user's merges. `into_id` may itself be among them.
+merged_entities = Table(
+    "merged_entities",
+    metadata,
+    Column("entity_id", Text, primary_key=True),
+    Column("into_id", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# The rows that merges have taken from the results or added to them since the last run, as JSON.
+merge_log = Table(
+    "merge_log",
+    metadata,
+    Column("step", Integer, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("added", Boolean, nullable=False),
+    Column("cells", Text, nullable=False),
+)
+
 # The view `verdicts` with indexes, and with the id of the found fact if there is one. See `kb.verdict_index`.
 verdict_index = Table(
     "verdict_index",
@@ -169,6 +198,6 @@ accepted_sentences = Table(
 )
 
 # What review has needed since version 1.
-REVIEW = [verdict_index, accepted_sentences]
+REVIEW = [review_edits, merged_entities, merge_log, verdict_index, accepted_sentences]
 # The tables that hold what runs found.
 RESULTS = [table for table in metadata.sorted_tables if table not in (run, decisions, carried, *REVIEW)]

@@ -16,13 +16,14 @@ from sqlalchemy import Connection, NullPool, create_engine, delete
 from sqlalchemy.exc import DBAPIError
 
 from kb import schema
-from kb.decision_ids import carry_decisions
 from kb.decisions import keep_accepted_sentences
+from kb.edits import Edit, list_edits
 from kb.errors import IrmieError
 from kb.merge import KeptRows, keep_only, renumber_facts
+from kb.merge_log import roll_back
+from kb.merged_entities import follow_merges
 from kb.migration import bring_up_to_date, create_schema
 from kb.runs import RunRecord, list_runs, outliving, relations_of, replaced_relations, without_relations, write_runs
-from kb.verdict_index import rebuild_verdict_index
 from kb.views import VIEWS
 
 if TYPE_CHECKING:
@@ -105,12 +106,23 @@ def read_decisions(path: Path) -> list[tuple[str, str, str, str]]:
     return _read(path, lambda connection: sorted(row[:] for row in connection.exec_driver_sql(query)), [])
 
 
+def read_edits(path: Path) -> list[Edit]:
+    """The curator's merges, partings and statements, in order and without their times."""
+
+    def read(connection: Connection) -> list[Edit]:
+        bring_up_to_date(connection, write=False)
+        return [edit._replace(decided_at="") for edit in list_edits(connection)]
+
+    return _read(path, read, [])
+
+
 def write_results(path: Path, run: RunRecord, tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
     """Store a run in place of those that it replaces (see `kb.runs`). A table may come in several parts."""
     with _transaction(path, write=True) as connection:
         earlier = list_runs(connection) if _has_results(connection, path) else []
         kept = outliving(earlier, run)
         create_schema(connection)
+        roll_back(connection)
         with _unindexed(connection):
             if kept:
                 _insert_beside(connection, kept, run, tables)
@@ -120,7 +132,8 @@ def write_results(path: Path, run: RunRecord, tables: Iterable[tuple[str, pd.Dat
                 for name, rows in tables:
                     _insert(connection, name, rows)
         write_runs(connection, [*kept, {**run, "replaced": replaced_relations(earlier, run)}])
-        _apply_review(connection)
+        follow_merges(connection, after_run=True)
+        keep_accepted_sentences(connection)
 
 
 def _insert_beside(
@@ -142,21 +155,14 @@ def drop_relation(path: Path, relation: str) -> None:
             raise IrmieError(f"it has no relation {relation!r}", f"Choose from {', '.join(sorted(names))}.", path)
         if not (kept := without_relations(runs, [relation])):
             raise IrmieError(f"{relation!r} is its only relation", "Learn another first, or delete the workdir.", path)
-        create_schema(connection)
+        roll_back(connection)
         with _unindexed(connection):
             keep_only(connection, kept)
             renumber_facts(connection)
         if runs[-1]["relations"] == [relation]:  # the table lists what the last run skipped
             connection.execute(delete(schema.skipped))
         write_runs(connection, kept)
-        _apply_review(connection)
-
-
-def _apply_review(connection: Connection) -> None:
-    """Fit what the user has decided to results that have just changed."""
-    carry_decisions(connection)
-    rebuild_verdict_index(connection)
-    keep_accepted_sentences(connection)
+        follow_merges(connection)
 
 
 @contextmanager

@@ -34,11 +34,12 @@ VIEWS = {
         SELECT {_HEAD} AS head_id, d.relation AS relation, {_TAIL} AS tail_id, 0 AS mirrored, {_DECISION}
         UNION ALL SELECT {_TAIL}, r.inverse, {_HEAD}, 1, {_DECISION}
             JOIN relations r ON r.name = d.relation WHERE r.inverse IS NOT NULL""",
-    # What the user accepted and was not given, a symmetric fact once.
+    # What the user accepted and was not given, a symmetric fact once. Not a fact whose two ends have been merged.
     "accepted_facts": f"""
         SELECT {_DECIDED_FACT}, d.sentence AS sentence, d.document AS document
         FROM {_WITH_DECISION} LEFT JOIN relations r ON r.name = f.relation
         WHERE f.verdict = 'accept' AND NOT f.mirrored AND NOT {REJECTED}
+            AND (f.head_id != f.tail_id OR d.head_id = d.tail_id)
             AND NOT EXISTS (SELECT 1 FROM given_facts g
                 WHERE (g.head_id, g.relation, g.tail_id) = (f.head_id, f.relation, f.tail_id))
             AND NOT EXISTS (SELECT 1 FROM given_facts g

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 from pathlib import Path
 
+from kb.edits import Edit
 from kb.readers.fingerprint import fingerprint
-from kb.store import DATABASE, read_decisions
+from kb.store import DATABASE, read_decisions, read_edits
 from pipeline.annotate.spacy_pipeline import SpacyPipeline
 from pipeline.job.settings import SOURCES, TABLES, Settings, assignments
 from pipeline.job.workdir import CACHE, MODELS
@@ -15,7 +16,7 @@ from pipeline.verify.source import VerifierFiles
 
 
 class Inputs:
-    """An input is a setting, `decisions`, `spacy_pipeline` or its `language`."""
+    """An input is a setting, `decisions`, `edits`, `spacy_pipeline` or its `language`."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -27,7 +28,7 @@ class Inputs:
             return assignments(getattr(self.settings, name))
         if name == "language":
             return self.spacy_pipeline.language
-        return getattr(self if name in ("decisions", "spacy_pipeline", "verifier") else self.settings, name)
+        return getattr(self if name in ("decisions", "edits", "spacy_pipeline", "verifier") else self.settings, name)
 
     def version(self, name: str) -> object:
         """What stands for the input in a stage's digest. For a file, that is its contents and not its place."""
@@ -67,6 +68,10 @@ class Inputs:
     def decisions(self) -> list[tuple[str, str, str, str]]:
         """Rows of (head_id, relation, tail_id, verdict). None while facts are hidden, which they could give away."""
         return [] if self.settings.hidden_share else read_decisions(self.settings.workdir_path / DATABASE)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return read_edits(self.settings.workdir_path / DATABASE)
 
     @cached_property
     def not_corpus(self) -> list[Path]:

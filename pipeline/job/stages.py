@@ -11,6 +11,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from kb.edits import PART, Edit, of_kind
 from kb.errors import IrmieError
 from kb.readers.sources import blaming
 from pipeline.annotate.spacy_pipeline import SpacyPipeline
@@ -29,7 +30,9 @@ def load_facts(
     relation: str,
     hidden_share: float,
     language: str,
+    edits: list[Edit],
 ) -> None:
+    from kb.edited_inputs import with_entity_edits, with_statement_edits
     from kb.graph import hide
     from kb.readers.load import check_relation_count, read_knowledge
     from kb.readers.relations import read_relations, with_relations
@@ -50,13 +53,14 @@ def load_facts(
     )
     _record_left_out(faults, out)
     with blaming(facts):
-        kb = merge_kb_spellings(kb)
+        kb = merge_kb_spellings(kb, parted=[edit.subject_name for edit in of_kind(edits, PART)])
+    kb, _ = with_entity_edits(kb, edits)
     kb, written = with_relations(kb, read_relations(relations, dict(columns)))
     check_relation_count(kb, facts or relations)
     kb, hidden = hide(kb, hidden_share)
     kb.save(out)
     hidden.to_parquet(out / "hidden.parquet")
-    written.to_parquet(out / "written.parquet")
+    with_statement_edits(written, kb.relations, edits).to_parquet(out / "written.parquet")
 
 
 def load_seeds(
@@ -67,7 +71,9 @@ def load_seeds(
     columns: Assignments,
     relation: str,
     language: str,
+    edits: list[Edit],
 ) -> None:
+    from kb.edited_inputs import merged_seeds, with_entity_edits, with_statement_edits
     from kb.readers.load import read_entities, read_seeds
     from kb.readers.relations import read_relations, statements_for
     from kb.readers.sources import redact
@@ -78,10 +84,12 @@ def load_seeds(
     _record_left_out(faults, out)
     with blaming(seeds):
         kb, pairs = to_knowledge(read_seeds(seeds, dict(columns)), relation, redact(seeds), listed)
+    kb, becomes = with_entity_edits(kb, edits)
     kb.save(out)
-    pairs.to_parquet(out / "seeds.parquet")
+    merged_seeds(pairs, becomes).to_parquet(out / "seeds.parquet")
     with blaming(relations):
-        statements_for(kb.relations[0], read_relations(relations, dict(columns))).to_parquet(out / "written.parquet")
+        written = statements_for(kb.relations[0], read_relations(relations, dict(columns)))
+    with_statement_edits(written, kb.relations, edits).to_parquet(out / "written.parquet")
 
 
 def _record_left_out(faults: list[IrmieError], out: Path) -> None:

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
+from kb.ids import NEW
 from kb.letters import letters_of
 from pipeline.data.mentions import Mentions
 from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import id_keys
-
-NEW = "new:"
 
 
 def outside_kb(keys: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from kb.ids import NEW
 from pipeline.link.cores import Core, core_of
-from pipeline.link.identity import NEW
 from pipeline.link.keys import name_keys
 from pipeline.link.lexicon import NAME, NER_TYPES, ORG, THING
 

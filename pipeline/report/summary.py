@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
+from kb.edits import STATEMENT, Edit, list_edits, of_kind
 from kb.found import count_new
 from kb.overview import best_new_facts, list_relations, list_skipped, list_unmatched
 from kb.runs import RunRecord, is_from_seeds, list_runs, relations_of
@@ -29,11 +30,13 @@ def describe_skipped(skipped: Sequence[Sequence[str]], total: int) -> str:
     return f"Skipped or read in part: {total:,}\n{table(['document', 'cause'], skipped[:_SHOWN_SKIPS])}"
 
 
-def _describe_checks(summary: dict[str, Any]) -> Iterator[str]:
+def _describe_checks(summary: dict[str, Any], saved: list[Edit]) -> Iterator[str]:
     if statements := summary.get("statements"):
         rows = [(name, text) for name, texts in statements.items() for text in texts or [_NO_STATEMENT]]
         shown = table(["relation", "statement"], rows)
         yield f"The verifier checked these statements. To write your own, give --relations.\n{shown}"
+        if own := [edit.subject for edit in saved if edit.subject in statements]:
+            yield f"Statements saved on the review page replace any in --relations, for: {printable(', '.join(own))}."
     if unchecked := summary.get("unchecked"):
         limit = f"The final check stopped at {summary['check_limit']:,} sentences (--max-checks)."
         yield f"{limit} The {unchecked:,} least likely facts have only the extractor's score."
@@ -85,6 +88,7 @@ def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
         run = next((run for run in runs if digest and run["digest"] == digest), runs[-1])
         summary, names = run["summary"], run["relations"]
         relations = [row for row in list_relations(connection) if row.name in names]
+        saved = of_kind(list_edits(connection), STATEMENT)
         top = best_new_facts(connection, names, _TOP_FACTS)
         unmatched = list_unmatched(connection, names, _SHOWN_UNMATCHED)
         skipped, skips = list_skipped(connection, _SHOWN_SKIPS) if run is runs[-1] else ([], 0)
@@ -99,7 +103,7 @@ def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
         table(["relation", "given", "matched", "POS", "NEG", "RAW", "fed back", "new", ""], rows),
         *_describe_unmatched(*unmatched),
         *summary.get("notes", []),
-        *_describe_checks(summary),
+        *_describe_checks(summary, saved),
         *_describe_held(summary.get("held", 0)),
         f"Feedback added {added:,} facts for training. New facts: {sum(new[name] for name in names):,}.",
     ]

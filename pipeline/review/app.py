@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import io
 import tempfile
+from collections.abc import Callable
 from functools import partial
+from inspect import getmembers, ismethod
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -21,11 +23,13 @@ from kb.store import connect
 from pipeline.report.file import write_report
 from pipeline.report.markup import environment
 from pipeline.review.changes import Changes
+from pipeline.review.edit_changes import EditChanges
+from pipeline.review.edit_pages import EditPages
+from pipeline.review.entities import Context
 from pipeline.review.guard import guard
 from pipeline.review.pages import Pages
 from pipeline.review.per_run import PerRun, run_name
 
-_PAGES = {"/": "queue", **{f"/{name}": name for name in ("sample", "facts", "entity", "neighbours", "fact")}}
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; frame-ancestors 'none'"
 _UPLOAD_BYTES = 256 << 20
 
@@ -41,16 +45,17 @@ def create_app(database: Path) -> Flask:
         relations = sorted(relation.name for relation in per_run.get(list_relations, connection))
         return templates.get_template(f"{name}.html").render(values, run=run_name(connection), relations=relations)
 
-    def show(name: str) -> str:
+    def show(page: Callable[[Connection], Context]) -> str:
         with connect(database) as connection:
-            values = getattr(pages, name)(connection)
-            return render(name, connection, page=name, verdicts=count_verdicts(connection), **values)
+            name, verdicts = page.__name__, count_verdicts(connection)
+            return render(name, connection, page=name, verdicts=verdicts, **page(connection))
 
-    for path, name in _PAGES.items():
-        app.add_url_rule(path, name, partial(show, name))
-    changes = Changes(database, per_run, render)
-    for change in (changes.decide, changes.correct, changes.undo):
-        app.post(f"/{change.__name__}")(change)
+    for name, page in (_methods(pages) | _methods(EditPages(per_run))).items():
+        app.add_url_rule("/" if name == "queue" else f"/{name}", name, partial(show, page))
+    for name, change in (
+        _methods(Changes(database, per_run, render)) | _methods(EditChanges(database, render))
+    ).items():
+        app.post(f"/{name.replace('_', '-')}")(change)
 
     @app.get("/style.css")
     def style() -> Response:
@@ -87,6 +92,11 @@ def create_app(database: Path) -> Flask:
         return Response(text, code, mimetype="text/plain")
 
     return app
+
+
+def _methods(group: object) -> dict[str, Callable]:
+    """The public ones, each of which serves an address."""
+    return {name: method for name, method in getmembers(group, ismethod) if not name.startswith("_")}
 
 
 def _link(path: str = "", **values: object) -> str:

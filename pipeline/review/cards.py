@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Row
 
 from kb.found import Fact, Triple, load_contexts, load_facts, split_reason, worded_facts
-from kb.runs import list_runs
+from kb.runs import checked_statements
 from pipeline.report.reasons import VERIFIER, carrying_words, has_words
 from pipeline.review.per_run import PerRun
 from pipeline.verify.statements import fill
@@ -32,7 +32,7 @@ def load_cards(
     connection: Connection, per_run: PerRun, triples: Iterable[Triple], sentences: int = _SENTENCES, skip: int = 0
 ) -> list[Card]:
     facts = load_facts(connection, triples, sentences, skip)
-    contexts, statements = load_contexts(connection, facts), per_run.get(_statements, connection)
+    contexts, statements = load_contexts(connection, facts), per_run.get(checked_statements, connection)
     alike = {fact[:3]: _worded_alike(fact, per_run.get(_given_by_feature, connection, fact.relation)) for fact in facts}
     wanted = {triple for triples in alike.values() for triple in triples}
     given = {fact[:3]: fact for fact in load_facts(connection, wanted, sentences=1) if fact.verdict != "reject"}
@@ -54,11 +54,6 @@ def load_cards(
             )
         )
     return cards
-
-
-def _statements(connection: Connection) -> dict[str, list[str]]:
-    runs = list_runs(connection)
-    return {name: run["summary"].get("statements", {}).get(name, []) for run in runs for name in run["relations"]}
 
 
 def _given_by_feature(connection: Connection, relation: str) -> dict[str, list[Triple]]:

@@ -10,9 +10,8 @@ import secrets
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from flask import abort, request
 from sqlalchemy import Connection
 
 from kb.decisions import Change, Decision
@@ -24,11 +23,11 @@ from pipeline.review.cards import load_cards
 from pipeline.review.corrections import Correction, correct
 from pipeline.review.pages import PAGE
 from pipeline.review.per_run import PerRun, run_name
+from pipeline.review.request_body import sent_as, sent_text
 from pipeline.review.sample import Sample
 
 Answer = dict[str, Any]
 Render = Callable[..., str]  # a template's name, a connection and the template's values
-T = TypeVar("T")
 
 
 class Changes:
@@ -47,28 +46,28 @@ class Changes:
 
     def correct(self) -> Answer:
         with connect(self._database) as connection:
-            wrong, correction = self._decision(connection), _read("correction", Correction)
+            wrong, correction = self._decision(connection), sent_as("correction", Correction)
             decisions = correct(connection, wrong, correction, partial(self._per_run.get, NameSearch))
         return self._replace(wrong[:3], decisions)
 
     def undo(self) -> Answer:
-        if not (change := self._undoable.get(_text("change"))):
+        if not (change := self._undoable.get(sent_text("change"))):
             return self._answer([], refusal="Nothing to undo.")
         try:
             take_back(self._database, change)
         except DecidedElsewhereError as error:
             return self._answer(change.facts, refusal=f"Not undone. {error}")
-        del self._undoable[_text("change")]
+        del self._undoable[sent_text("change")]
         return self._answer(change.facts)
 
     def _decision(self, connection: Connection) -> Decision:
-        decision = _read("decision", Decision)
+        decision = sent_as("decision", Decision)
         return decision._replace(origin=self._origin(connection, decision[:3]), decided_at="")
 
     def _origin(self, connection: Connection, fact: Triple) -> str:
         """A verdict is the sample's if it answers that, there or on the fact's own page, or replaces one that did."""
-        sample, page = self._per_run.get(Sample, connection), _text("page")
-        may_answer = page == "fact" or (page == "sample" and _text("run") == run_name(connection))
+        sample, page = self._per_run.get(Sample, connection), sent_text("page")
+        may_answer = page == "fact" or (page == "sample" and sent_text("run") == run_name(connection))
         (before,) = load_facts(connection, [fact], sentences=0)
         if before.origin == sample.origin or (may_answer and sample.asks_about(connection, fact, PAGE)):
             return sample.origin
@@ -76,7 +75,7 @@ class Changes:
 
     def _replace(self, fact: Triple, decisions: Sequence[Decision]) -> Answer:
         try:
-            change = replace_verdict(self._database, fact, _text("seen"), decisions)
+            change = replace_verdict(self._database, fact, sent_text("seen"), decisions)
         except DecidedElsewhereError as error:
             return self._answer([fact], refusal=str(error))
         self._undoable[id_ := secrets.token_urlsafe()] = change
@@ -84,7 +83,7 @@ class Changes:
 
     def _answer(self, facts: Sequence[Triple], **outcome: str) -> Answer:
         """The outcome, and these facts' cards as they now stand."""
-        page = _text("page")
+        page = sent_text("page")
         with connect(self._database) as connection:
             cards = load_cards(connection, self._per_run, facts)
             answer = {
@@ -93,31 +92,6 @@ class Changes:
             }
             if page == "sample":
                 estimate = self._per_run.get(Sample, connection).estimate(connection)
-                outdated = _text("run") != run_name(connection)
+                outdated = sent_text("run") != run_name(connection)
                 outcome["estimate"] = self._render("estimate", connection, estimate=estimate, outdated=outdated)
         return answer | outcome
-
-
-def _field(name: str) -> object:
-    body = request.get_json()
-    return body.get(name, "") if isinstance(body, dict) else None
-
-
-def _is_text(value: object) -> bool:
-    """JSON can hold half of a surrogate pair, which cannot be stored."""
-    return isinstance(value, str) and not any("\ud800" <= letter <= "\udfff" for letter in value)
-
-
-def _text(name: str) -> str:
-    value = _field(name)
-    return str(value) if _is_text(value) else abort(400, f"Send {name} as text.")
-
-
-def _read(name: str, kind: Callable[..., T]) -> T:
-    fields = _field(name)
-    if isinstance(fields, dict) and all(_is_text(value) or key == "swapped" for key, value in fields.items()):
-        try:
-            return kind(**fields)
-        except TypeError:
-            pass
-    abort(400, f"This is not a {name}. Reload the page.")

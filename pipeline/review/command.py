@@ -21,7 +21,7 @@ PORT = 8765
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser("irmie-review", description="Read, accept and reject the facts of a finished run.")
+    parser = argparse.ArgumentParser("irmie-review", description="Judge and correct the facts of a finished run.")
     parser.add_argument("workdir", nargs="?", type=Path, help="default: irmie-work, or else irmie-example")
     parser.add_argument("--workdir", dest="named", type=Path, metavar="WORKDIR", help="the same, as luigi takes it")
     parser.add_argument("--port", type=int, help=f"on 127.0.0.1 (default: {PORT}, or any free one if that is taken)")

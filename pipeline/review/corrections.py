@@ -16,12 +16,12 @@ from kb.decision_ids import CORRECTION
 from kb.decisions import Decision
 from kb.errors import IrmieError
 from kb.found import Sentence, load_facts, read_spans, write_spans
+from kb.ids import NEW
 from kb.letters import letters_of
 from kb.names import NameIndex, look_up_entities
 from kb.overview import list_relations
 from kb.readers.limits import NAME_CHARACTERS
 from pipeline.data.values import KINDS
-from pipeline.link.identity import NEW
 from pipeline.values.amounts import parse_amount
 from pipeline.values.dates import parse_date
 

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from typing import Any
 
 from flask import abort, request
 from sqlalchemy import Connection
 
-from kb.browse import FILTERS, Selection, count_undecided, describe_entity, given_neighbours, list_facts, telling_facts
-from kb.found import load_facts
-from kb.names import NameMatch, NameSearch
+from kb.browse import FILTERS, Selection, count_undecided, given_neighbours, list_facts
+from kb.names import NameSearch
 from kb.undecided import ids_of, still_undecided
 from pipeline.review.cards import load_cards
+from pipeline.review.entities import Context, describe_matches, describe_spellings, namesakes, wanted_entity
 from pipeline.review.per_run import PerRun, run_name
 from pipeline.review.queue import next_in_queue
 from pipeline.review.sample import Sample
@@ -21,8 +19,6 @@ from pipeline.review.sample import Sample
 PAGE = 20
 _MATCHES, _SHOWN_MATCHES = 200, 8
 _FIRST_NEIGHBOURS, _NEIGHBOURS = 20, 200  # of a relation: on the entity's page, and on each of their own
-
-Context = dict[str, Any]
 
 
 class Pages:
@@ -60,18 +56,19 @@ class Pages:
         matches = self._per_run.get(NameSearch, connection).search(text, _MATCHES)
         skip = _skip()
         return self._listing(connection, [match.id for match in matches]) | {
-            "matches": _describe_matches(connection, matches, matches[skip : skip + _SHOWN_MATCHES]),
+            "matches": describe_matches(connection, matches[skip : skip + _SHOWN_MATCHES], told=namesakes(matches)),
             "matched": _stretch(skip, _SHOWN_MATCHES, len(matches)),
             "cut": len(matches) == _MATCHES,
         }
 
     def entity(self, connection: Connection) -> Context:
-        entity = _entity(connection)
+        entity = wanted_entity(connection)
         neighbours = given_neighbours(connection, entity.id, _FIRST_NEIGHBOURS)
-        return self._listing(connection, [entity.id]) | {"entity": entity, "neighbours": neighbours}
+        about = {"entity": entity, "neighbours": neighbours, **describe_spellings(connection, entity)}
+        return self._listing(connection, [entity.id]) | about
 
     def neighbours(self, connection: Connection) -> Context:
-        entity, wanted = _entity(connection), (request.args["relation"], request.args["end"])
+        entity, wanted = wanted_entity(connection), (request.args["relation"], request.args["end"])
         for group in given_neighbours(connection, entity.id, _NEIGHBOURS, _skip()):
             if (group.relation, group.end) == wanted:
                 return {"entity": entity, "group": group, "stretch": _stretch(_skip(), _NEIGHBOURS, group.total)}
@@ -106,20 +103,3 @@ def _stretch(skip: int, size: int, total: int) -> Context:
         "previous": max(skip - size, 0) if skip else None,
         "next": skip + size if skip + size < total else None,
     }
-
-
-def _entity(connection: Connection) -> Any:
-    id_ = request.args["id"]
-    missing = f"The last run has no entity with the id {id_}. Search for its name instead."
-    return describe_entity(connection, id_) or abort(404, missing)
-
-
-def _describe_matches(connection: Connection, matches: list[NameMatch], shown: list[NameMatch]) -> list[Context]:
-    """Entities that share a spelling come with facts that tell them apart."""
-    uses = Counter(match.spelling.casefold() for match in matches)
-    described = []
-    for match in shown:
-        facts = telling_facts(connection, match.id, limit=2) if uses[match.spelling.casefold()] > 1 else []
-        entity = describe_entity(connection, match.id)
-        described.append({"match": match, "entity": entity, "facts": load_facts(connection, facts, sentences=0)})
-    return described

@@ -1,4 +1,4 @@
-"""Keep what is slow to work out for as long as the database holds the same run."""
+"""Keep what is slow to work out for as long as the database holds the same results."""
 
 from __future__ import annotations
 
@@ -9,15 +9,16 @@ from typing import Any, TypeVar
 import xxhash
 from sqlalchemy import Connection
 
+from kb.edits import merges_in_force
 from kb.runs import list_runs
 
 T = TypeVar("T")
 
 
 def run_name(connection: Connection) -> str:
-    """Changes whenever the found facts do: with a run, and when a relation is dropped."""
+    """Changes whenever the found facts do: with a run, a merge, and when a relation is dropped."""
     runs = [(run.get("digest"), run["relations"]) for run in list_runs(connection)]
-    return xxhash.xxh3_64_hexdigest(repr(runs).encode())
+    return xxhash.xxh3_64_hexdigest(repr((runs, merges_in_force(connection))).encode())
 
 
 class PerRun:

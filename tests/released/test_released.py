@@ -9,6 +9,7 @@ import pytest
 
 import irmie
 from kb.export import export
+from kb.review_edits import merge, take_back_edit
 from pipeline.extract.apply import extract
 from pipeline.extract.exports import export_workdir
 from pipeline.job.settings import SEED_SYSTEMS, SYSTEMS, Settings
@@ -61,6 +62,38 @@ def test_decisions_survive_a_new_run(release, query, tmp_path):
     kept = set(result.all_facts[["head_id", "relation", "tail_id"]].itertuples(index=False))
     assert [row[:3] in kept for row in decisions] == [row[3] == "accept" for row in decisions]
     assert len(list((workdir / "models").iterdir())) == 1
+
+
+def test_reading_changes_nothing_and_the_first_edit_migrates_the_database(release, query, tmp_path):
+    workdir = shutil.copytree(release / "default", tmp_path / "work")
+    database, views = workdir / "kb.sqlite", ("decisions", "all_facts", "new_facts", "expanded_kb", "evidence")
+    stored, rows = database.read_bytes(), [set(query(workdir, f"SELECT * FROM {view}")) for view in views]
+    client = create_app(database).test_client()
+    for address in ("/", "/sample", "/edits", "/entity?id=f4", "/merge?id=f4", "/decisions.csv"):
+        assert client.get(address).status_code == 200
+    assert "Kelbrook Packaging" in client.get("/facts?status=rejected").text
+    assert database.read_bytes() == stored
+
+    change = merge(database, "new:wexcombechemicals", "f3")
+    assert query(workdir, "SELECT head_id, source FROM new_facts WHERE tail_id = 'f4'") == [("f3", "review")]
+    take_back_edit(database, change)
+    assert query(workdir, "PRAGMA user_version") == [(2,)]
+    assert [set(query(workdir, f"SELECT * FROM {view}")) for view in views] == rows
+
+
+def test_decisions_follow_their_entities_through_merging(release, query, tmp_path):
+    """The release knew neither the fuller spellings that the added text has, nor the curator's merge."""
+    workdir = shutil.copytree(release / "default", tmp_path / "work")
+    merge(workdir / "kb.sqlite", "new:yewdalemotors", "f20")
+    more = ["Wexcombe Chemicals Inc supplies Quenby Steel.", "Stephen J. Garrity runs Quenby Steel."]
+    corpus = [*read_rows(release / "corpus.jsonl"), *({"text": text} for text in more)]
+    irmie.expand(release / "facts.tsv", corpus, release / "entities.tsv", workdir=workdir, verifier="none", processes=1)
+    verdicts = "SELECT head_id, relation, tail_id, verdict FROM verdicts"
+    assert set(query(workdir, verdicts)) > {
+        ("new:wexcombechemicalsinc", "supplies", "f4", "accept"),
+        ("new:stephenjgarrity", "trained_in", "t9", "reject"),
+        ("f20", "partner_of", "f31", "reject"),
+    }
 
 
 def test_seeds_join_a_released_workdir_whose_inputs_stay_safe(release, query, tmp_path, monkeypatch):

@@ -30,11 +30,21 @@ export async function ask(address, options) {
 }
 
 export const post = (path, body, headers) => ask(path, { method: "POST", body, headers: { ...headers, "X-Token": token } });
+export const postJson = async (path, values) =>
+  (await post(path, JSON.stringify(values), { "Content-Type": "application/json" })).json();
 export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
+// Show the page as it now stands, or another one, with a message in the footer.
+export function reloadWith(message, address) {
+  sessionStorage.message = message;
+  whenIdle().then(() => (address ? location.assign(address) : location.reload()));
+}
+
 // The steps that `u` takes back, which outlast the page: the fact's key and, if anything was saved, the change's id.
+// The step of a merge, a parting or a statement has only the id, as `edit`.
 const steps = () => JSON.parse(sessionStorage[`steps ${token}`] ?? "[]");
 const keepSteps = (list) => (sessionStorage[`steps ${token}`] = JSON.stringify(list.slice(-100)));
+export const keepStep = (step) => keepSteps([...steps(), step]);
 
 function showVerdicts({ verdicts, counts }) {
   for (const [key, verdict] of verdicts) {
@@ -47,10 +57,9 @@ function showVerdicts({ verdicts, counts }) {
 
 // The answer holds the cards of the facts concerned, as they now stand.
 async function send(path, values) {
-  const body = JSON.stringify({ page: document.body.dataset.page, run: $("#results")?.dataset.run, ...values });
+  const body = { page: document.body.dataset.page, run: $("#results")?.dataset.run, ...values };
   const slow = setTimeout(() => say("Saving… A run may be storing its results."), 700);
-  const response = await post(path, body, { "Content-Type": "application/json" }).finally(() => clearTimeout(slow));
-  const answer = await response.json();
+  const answer = await postJson(path, body).finally(() => clearTimeout(slow));
   answer.cards = answer.cards.map((html) => $(".fact", parse(html)));
   const news = { verdicts: answer.cards.map((card) => [keyOf(card), card.dataset.verdict]), counts: answer.counts };
   showVerdicts(news);
@@ -64,14 +73,14 @@ async function save(path, card, verdict, more) {
   const values = { decision: { ...decisionOf(card), verdict }, seen: card.dataset.verdict, ...more };
   const answer = await send(path, values).finally(() => card.classList.remove("saving"));
   if (answer.refusal) throw new Error(answer.refusal);
-  keepSteps([...steps(), { key: keyOf(card), change: answer.change }]);
+  keepStep({ key: keyOf(card), change: answer.change });
   clearFailure(keyOf(card));
   return answer;
 }
 
 // A key that saved nothing is a step too, or `u` would take back the change before it.
 function keepEmptyStep(card) {
-  keepSteps([...steps(), { key: keyOf(card) }]);
+  keepStep({ key: keyOf(card) });
 }
 
 export function decide(card, verdict) {
@@ -99,10 +108,18 @@ export async function saveCorrection(card, correction) {
   return cardOf(keyOf(corrected));
 }
 
+async function undoEdit(change) {
+  const { refusal, message } = await postJson("/undo-edit", { change });
+  keepSteps(steps().slice(0, -1));
+  if (refusal) say(refusal, true);
+  else reloadWith(message);
+}
+
 // The cursor goes back to the undone fact, whose card returns if the page has turned since.
 export function undo() {
   return inTurn(async () => {
     const step = steps().at(-1);
+    if (step?.edit) return undoEdit(step.edit);
     const answer = step?.change && (await send("/undo", { change: step.change }));
     keepSteps(steps().slice(0, -1));
     if (!step) return say("Nothing to undo.");

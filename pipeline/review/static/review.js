@@ -1,8 +1,9 @@
 // The keys, the buttons and the turning of pages.
 
-import { ask, decide, inTurn, parse, post, undo, whenIdle } from "./changes.js";
+import { ask, decide, inTurn, parse, post, reloadWith, undo, whenIdle } from "./changes.js";
 import { openCorrection } from "./corrections.js";
 import { $, cardInView, cards, current, moveTo, select, startCursor, step } from "./cursor.js";
+import "./edits.js";
 import { failures, say, showFailures } from "./messages.js";
 
 // Show another list without leaving the page, so that neither the focus nor a key is lost on the way.
@@ -78,7 +79,7 @@ function press(key) {
 
 addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
-  if (event.target.closest("input, select, .correction")) {
+  if (event.target.closest("input, select, textarea, .correction")) {
     if (key === "escape") event.target.blur();
   } else if (KEYS[key] && !(event.ctrlKey || event.metaKey || event.altKey)) {
     event.preventDefault();
@@ -109,10 +110,7 @@ $("#file").addEventListener("change", ({ target }) => {
   const form = new FormData();
   form.append("file", target.files[0]);
   target.value = "";
-  inTurn(async () => {
-    sessionStorage.message = await (await post("/import", form)).text();
-    whenIdle().then(() => location.reload());
-  });
+  inTurn(async () => reloadWith(await (await post("/import", form)).text()));
 });
 
 // Back shows what the database holds now, with controls to match, and not what the browser remembers.
