@@ -10,6 +10,7 @@ import xxhash
 from sqlalchemy import Connection, Row, func, inspect, select
 
 from kb import schema
+from kb.edits import merges_in_force, survivors
 from kb.found import STATUSES
 
 if TYPE_CHECKING:
@@ -110,4 +111,14 @@ def training_labels(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]
     )
     positive = f"{triple} expanded_kb UNION {mirrors}"
     related = f"{triple} expanded_kb UNION ALL {triple} new_facts UNION ALL {triple} verdicts"
-    return pd.read_sql_query(positive, connection, dtype="str"), pd.read_sql_query(related, connection, dtype="str")
+    merged = pd.Series(survivors(merges_in_force(connection)), dtype="str")
+
+    def read(query: str) -> pd.DataFrame:
+        """Also under the ids that were merged away, which the annotated text has until the next run."""
+        facts = pd.read_sql_query(query, connection, dtype="str")
+        for end in ("head_id", "tail_id"):
+            former = facts.merge(pd.DataFrame({end: merged.array, "former": merged.index.astype("str")}))
+            facts = pd.concat([facts, former.drop(columns=end).rename(columns={"former": end})], ignore_index=True)
+        return facts
+
+    return read(positive), read(related)

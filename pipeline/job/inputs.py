@@ -48,6 +48,8 @@ class Inputs:
         other = Inputs(settings)
         same = [name for name in self._fingerprints if getattr(settings, name) == getattr(self.settings, name)]
         other._fingerprints = {name: self._fingerprints[name] for name in same}
+        if settings.workdir == self.settings.workdir:
+            other.edits = self.edits  # or a merge made meanwhile would number the entities in two ways
         return other
 
     @cached_property

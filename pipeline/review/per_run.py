@@ -17,8 +17,10 @@ T = TypeVar("T")
 
 def run_name(connection: Connection) -> str:
     """Changes whenever the found facts do: with a run, a merge, and when a relation is dropped."""
-    runs = [(run.get("digest"), run["relations"]) for run in list_runs(connection)]
-    return xxhash.xxh3_64_hexdigest(repr((runs, merges_in_force(connection))).encode())
+    if "run_name" not in connection.info:  # a page asks many times, within one transaction
+        runs = [(run.get("digest"), run["relations"]) for run in list_runs(connection)]
+        connection.info["run_name"] = xxhash.xxh3_64_hexdigest(repr((runs, merges_in_force(connection))).encode())
+    return connection.info["run_name"]
 
 
 class PerRun:

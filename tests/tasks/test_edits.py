@@ -10,6 +10,7 @@ from kb.edits import MERGE, PART
 from kb.review import reject
 from kb.review_edits import merge, part, reword, withdraw
 from kb.store import connect
+from pipeline.extract.exports import export_workdir
 from pipeline.job.job import Job
 from pipeline.job.settings import EXAMPLE, Settings
 from pipeline.review.statement_trial import try_statements
@@ -67,6 +68,17 @@ def test_a_run_after_edits_leaves_nothing_to_do(example_workdir, learn):
     merge(database, "f1", "f2")
     reject(database, "new:yewdalemotors", "supplies", "f5")
     assert Job(learn(example_workdir).settings).is_finished()
+
+
+def test_exported_sentences_keep_their_labels_between_a_merge_and_the_next_run(example_workdir, tmp_path):
+    def labelled():
+        export_workdir(example_workdir, tmp_path / "sentences.jsonl", "sentences")
+        rows = map(json.loads, (tmp_path / "sentences.jsonl").read_text().splitlines())
+        return {(row["text"], row["relation"]) for row in rows if row["h"]["id"] == "f1" and row["relation"] != "NA"}
+
+    before = labelled()
+    merge(example_workdir / "kb.sqlite", "f1", "f2")
+    assert labelled() >= before != set()
 
 
 def kb_stage(workdir, **settings):
