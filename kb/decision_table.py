@@ -71,9 +71,7 @@ def read_decision_table(connection: Connection, source: str) -> DecisionTable:
         _note("Already merged or parted, passed over", [line for line, edit in edits.items() if not edit], rows),
         _note("Decisions on facts that the last run does not have, kept all the same", unfound, rows),
     ]
-    return DecisionTable(
-        list(decisions.values()), [edit for edit in edits.values() if edit], [note for note in notes if note]
-    )
+    return DecisionTable(list(decisions.values()), list(filter(None, edits.values())), list(filter(None, notes)))
 
 
 def _read_rows(source: str) -> dict[int, Cells]:

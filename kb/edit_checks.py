@@ -5,7 +5,7 @@ from __future__ import annotations
 from sqlalchemy import Connection, Row
 
 from kb.browse import describe_entity, list_aliases
-from kb.edits import MERGE, PART, STATEMENT, Edit
+from kb.edits import MERGE, PART, STATEMENT, Edit, list_edits, of_kind
 from kb.errors import IrmieError
 from kb.ids import NEW
 from kb.letters import letters_of
@@ -47,8 +47,11 @@ def parting_of(connection: Connection, id_: str, spelling: str) -> Edit:
         raise IrmieError(f"{entity.name} has no spelling {spelling!r}", "Look at its page for those that it has.")
     if not can_part(entity, spelling):
         raise IrmieError(f"irmie cannot tell {spelling!r} from {entity.name!r}", "Correct their facts one by one.")
-    others = "|".join(alias for alias in aliases if alias != spelling)
-    return Edit(PART, id_if_parted(spelling), id_, spelling, entity.name, others)
+    # Once "Acme" is parted from "Acme Inc", a run has to be told which of them "Acme Corp" is.
+    similar = [alias for alias in aliases if set(spelling.casefold().split()) & set(alias.casefold().split())]
+    merged = {edit.subject_name for edit in of_kind(list_edits(connection), MERGE)}  # these go when their merge does
+    staying = [alias for alias in similar if alias != spelling and alias not in merged]
+    return Edit(PART, id_if_parted(spelling), id_, spelling, entity.name, "|".join(staying))
 
 
 def statement_of(relation: str, text: str) -> Edit:

@@ -24,7 +24,7 @@ class Edit(NamedTuple):
     target: str
     subject_name: str = ""
     target_name: str = ""
-    target_aliases: str = ""  # of a part, the spellings that stay, joined by |
+    target_aliases: str = ""  # of a part, the similar spellings that stay, joined by |
     decided_at: str = ""
 
 

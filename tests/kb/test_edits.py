@@ -155,6 +155,12 @@ def test_an_unsound_edit_is_refused(database, edit, arguments, message):
     assert read_edits(database) == []
 
 
+def test_a_parting_pins_similar_spellings_but_no_merged_name(tmp_path):
+    names = {"a": "Acme Inc|Acme|Acme Corp|AC", "new:acmemills": "Acme Mills"}
+    merge(database := store(tmp_path / "kb.sqlite", names=names), "new:acmemills", "a")
+    assert part(database, "a", "Acme").after.target_aliases == "Acme Corp"
+
+
 def test_a_value_of_the_text_is_not_merged(database, query):
     query(database.parent, "UPDATE entities SET given = 0 WHERE id = 'date:1952'")
     with pytest.raises(IrmieError, match="1952 is neither in the KB nor a new name"):
