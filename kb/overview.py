@@ -10,6 +10,7 @@ import xxhash
 from sqlalchemy import Connection, Row, func, inspect, select
 
 from kb import schema
+from kb.edits import merges_in_force, survivors
 from kb.found import STATUSES
 
 if TYPE_CHECKING:
@@ -28,8 +29,9 @@ def run_digest(connection: Connection) -> str:
 
 
 def state_digest(connection: Connection) -> str:
-    """Changes with each new run and each decision."""
-    tables = [connection.exec_driver_sql(f"SELECT * FROM {table}").all() for table in ("run", "verdicts")]
+    """Changes with each new run and each decision or merge."""
+    names = "run", "verdicts", "merged_entities"
+    tables = [connection.exec_driver_sql(f"SELECT * FROM {name}").all() for name in names]
     return xxhash.xxh3_128_hexdigest(repr([row[:] for rows in tables for row in rows]).encode())
 
 
@@ -93,7 +95,7 @@ def count_statuses(connection: Connection, relation: str, first: int, last: int)
 
 
 def read_view(connection: Connection, name: str) -> pd.DataFrame:
-    """One of `schema.VIEWS`, whole."""
+    """One of `kb.views.VIEWS`, whole."""
     import pandas as pd
 
     return pd.read_sql_query(f"SELECT * FROM {name}", connection)
@@ -109,4 +111,14 @@ def training_labels(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]
     )
     positive = f"{triple} expanded_kb UNION {mirrors}"
     related = f"{triple} expanded_kb UNION ALL {triple} new_facts UNION ALL {triple} verdicts"
-    return pd.read_sql_query(positive, connection, dtype="str"), pd.read_sql_query(related, connection, dtype="str")
+    merged = pd.Series(survivors(merges_in_force(connection)), dtype="str")
+
+    def read(query: str) -> pd.DataFrame:
+        """Also under the ids that were merged away, which the annotated text has until the next run."""
+        facts = pd.read_sql_query(query, connection, dtype="str")
+        for end in ("head_id", "tail_id"):
+            former = facts.merge(pd.DataFrame({end: merged.array, "former": merged.index.astype("str")}))
+            facts = pd.concat([facts, former.drop(columns=end).rename(columns={"former": end})], ignore_index=True)
+        return facts
+
+    return read(positive), read(related)
