@@ -9,6 +9,7 @@ from typing import Any
 import spacy
 import srsly
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from thinc.api import use_ops
 
 from kb.errors import IrmieError
@@ -16,6 +17,7 @@ from pipeline.annotate.encoder import speed_up
 
 _NETWORKS = {"tok2vec", "transformer", "tagger", "morphologizer", "parser", "ner"}  # these read only the words
 _LEMMATIZERS = {"lemmatizer", "trainable_lemmatizer"}
+_CACHED_WORDS = 200_000  # the tokenizer never replaces one, and its usual 10,000 are used up within two shards
 
 
 @cache
@@ -31,6 +33,8 @@ def load(folder: Path) -> Language:
     if "parser" not in nlp.pipe_names:
         raise IrmieError("this spaCy pipeline has no dependency parser", "Choose another --spacy-model.", folder)
     speed_up(nlp)
+    if isinstance(nlp.tokenizer, Tokenizer):
+        nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[attr-defined]
     return nlp
 
 

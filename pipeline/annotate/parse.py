@@ -16,7 +16,7 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from kb.errors import IrmieError
-from pipeline.annotate import entities
+from pipeline.annotate import arcs, entities
 from pipeline.annotate.accents import compose
 from pipeline.annotate.case import restore_case
 from pipeline.annotate.components import load
@@ -108,7 +108,7 @@ def _tokenise(pieces: list[str], one_sentence: bool, nlp: Language) -> list[Doc]
         closes = np.array([not one_sentence and _closes(orth, nlp) for orth in doc.to_array("ORTH").tolist()])
         trails = np.logical_or(*doc.to_array(["IS_QUOTE", "IS_RIGHT_PUNCT"]).T)
         closes[1:] |= closes[:-1] & trails[1:]
-        starts = np.append(1, np.where(closes[:-1], 0, -1))  # spaCy's codes for "must", "may" and "must not"
+        starts = np.append(arcs.MUST_START, np.where(closes[:-1], arcs.MAY_START, arcs.CANNOT_START))
         doc.from_array(["SENT_START"], starts.astype(np.uint64))  # type: ignore[arg-type]
     return docs
 
@@ -129,13 +129,17 @@ def _batches(docs: list[Doc]) -> Iterator[list[Doc]]:
 
 
 def _run(docs: list[Doc], nlp: Language) -> np.ndarray:
-    own_decoder = entities.can_decode(nlp)
-    docs = list(nlp.pipe(docs, batch_size=4 * len(docs), disable=["ner"] if own_decoder else []))
+    own = ["ner"] if entities.can_decode(nlp) else []
+    # spaCy's recogniser reads the parser's sentences, so it could not run before them.
+    own += ["parser"] if own and arcs.can_decode(nlp) else []
+    docs = list(nlp.pipe(docs, batch_size=4 * len(docs), disable=own))
+    if "parser" in own:
+        arcs.parse(nlp.get_pipe("parser"), docs)
     table = np.concatenate([doc.to_array(_COLUMNS) for doc in docs])
     table[np.cumsum([0, *map(len, docs[:-1])]), _SENT_START] = 1
     if "tagger" not in nlp.pipe_names:
         table[:, _TAG] = np.concatenate([doc.to_array("POS") for doc in docs])
-    if own_decoder:
+    if "ner" in own:
         begins, table[:, _ENT_TYPE] = entities.decode(nlp.get_pipe("ner"), docs, table[:, _SENT_START] == 1)
         table[:, _ENT_IOB] = _IOB_BEGIN * begins
     for doc in docs:
