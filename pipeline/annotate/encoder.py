@@ -1,6 +1,7 @@
 """A quicker forward pass for the convolutional encoder of spaCy's small pipelines, with the same weights.
 
-Each distinct word of a batch is embedded once, and maxout, layer norm, residual and window are one loop.
+Each distinct word of a batch is embedded once, a convolution takes a third fewer products (see `convolution`), and
+maxout, layer norm and residual are one loop.
 """
 
 from __future__ import annotations
@@ -13,11 +14,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model
 
+from pipeline.annotate.convolution import convolve, paired_weights
 from pipeline.compiled import compiled
+from pipeline.data.arrays import ranges
 
 Layer = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # weights, bias, gain, shift
 _PIECES = 3
-_BLOCK = 512  # rows whose products stay in the processor's cache
+_BLOCK = 64  # rows whose products stay in the processor's cache
 
 
 def speed_up(nlp: Language) -> None:
@@ -56,7 +59,8 @@ def _encoder(original: Model) -> Model:
     embed, encode = original.layers[0], original.layers[1]
     columns = embed.layers[0].attrs["columns"]
     tables = embed.layers[2].layers[0]
-    mix, convolutions = _layers(embed)[0], _layers(encode)
+    mix = _layers(embed)[0]
+    convolutions = [(paired_weights(weights), bias, gain, shift) for weights, bias, gain, shift in _layers(encode)]
     pad, width = encode.attrs["pad"], len(mix[2])
     key_factors = np.random.default_rng(0).integers(2**63, size=len(columns), dtype=np.uint64) * 2 + 1
 
@@ -67,24 +71,25 @@ def _encoder(original: Model) -> Model:
         _activate(tables.predict(attributes[first]) @ mix[0], *mix[1:], embedded)
 
         lengths = np.array([len(doc) for doc in docs])
-        gaps = pad * np.arange(1, len(docs) + 1)
-        rows = np.zeros((lengths.sum() + gaps[-1] + pad, width), np.float32)
-        rows[np.arange(len(word)) + np.repeat(gaps, lengths)] = embedded[word]
+        # Each document takes an even number of rows, so that how its sums are rounded does not depend on the others.
+        padded = lengths + pad + (lengths + pad) % 2
+        starts = 2 * pad + padded.cumsum() - padded
+        rows = np.zeros((2 * pad + padded.sum() + 2, width), np.float32)
+        rows[ranges(starts, lengths)] = embedded[word]
         for convolution in convolutions:
-            _convolve(rows, convolution)
-        ends = lengths.cumsum() + gaps
-        return [rows[end - length : end] for end, length in zip(ends, lengths, strict=True)], lambda gradient: []
+            rows = _apply(convolution, rows)
+        return [rows[start : start + length] for start, length in zip(starts, lengths, strict=True)], lambda _: []
 
     return Model("encoder", forward, dims={"nO": width})
 
 
-def _convolve(rows: np.ndarray, layer: Layer) -> None:
-    width = rows.shape[1]
-    before = np.pad(rows, ((1, 1), (0, 0))).ravel()
-    windows = np.lib.stride_tricks.sliding_window_view(before, 3 * width)[::width]
-    for start in range(0, len(rows), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        _activate(np.ascontiguousarray(windows[block]) @ layer[0], *layer[1:], rows[block])
+def _apply(layer: Layer, rows: np.ndarray) -> np.ndarray:
+    """One residual convolution. The first and the last row are only a margin, and stay as they are."""
+    out = rows.copy()
+    for start in range(1, len(rows) - 1, _BLOCK):
+        products = convolve(rows[start - 1 : start + _BLOCK + 1], layer[0])
+        _activate(products, *layer[1:], out[start : start + len(products)])
+    return out
 
 
 @compiled(fastmath=True)
