@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from pipeline.code_digest import code_digest, digest, module_code
@@ -33,6 +34,15 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
             _CONFIG.CACHE_DIR = usual
 
     return compile_
+
+
+def subroutine(**options: Any) -> Callable[[Function], Function]:
+    """For a function that compiled loops call, and that makes no array or list. Called from Python, it stays Python.
+
+    It counts no references to its arrays, which in a short function takes longer than the work. And it is compiled
+    once, where `compiled` would make a version for each constant argument.
+    """
+    return cast(Callable[[Function], Function], register_jitable(_nrt=False, **options))
 
 
 @cache

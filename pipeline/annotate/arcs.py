@@ -18,7 +18,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from pipeline.annotate.transitions import NONE, MoveNetwork, is_plain, list_moves, score_moves
-from pipeline.compiled import compiled
+from pipeline.compiled import compiled, subroutine
 
 MUST_START, MAY_START, CANNOT_START = 1, 0, -1  # a sentence: the values of spaCy's SENT_START
 _SHIFT, _REDUCE, _LEFT, _RIGHT, _BREAK = range(5)
@@ -102,7 +102,7 @@ def _greedy(
     return head[:-1], attached_by[:-1]
 
 
-@compiled()
+@subroutine()
 def _best_valid(scores: np.ndarray, kinds: np.ndarray, valid: np.ndarray) -> int:
     best = -1
     for move in range(len(scores)):

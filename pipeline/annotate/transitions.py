@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from pipeline.annotate.components import other_than_networks
-from pipeline.compiled import compiled
+from pipeline.compiled import subroutine
 
 NONE = -1  # in place of a token
 
@@ -52,7 +52,7 @@ def list_moves(component: Any, letters: str) -> tuple[np.ndarray, list[str]]:
     return kinds, [label for _, _, label in names]
 
 
-@compiled(fastmath=True)
+@subroutine(fastmath=True)
 def score_moves(network: MoveNetwork, state: np.ndarray, hidden: np.ndarray, scores: np.ndarray) -> None:
     """Fill `scores`. `state` has the token in each slot, and `hidden` is room for the hidden layer."""
     for unit in range(len(hidden)):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from pipeline.compiled import compiled
+from pipeline.compiled import compiled, subroutine
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import Shard
 from pipeline.features import fine, mintz, passage
@@ -94,7 +94,7 @@ def _bits(sets: str) -> int:
     return sum(_SETS[name] for name in sets.split("+"))
 
 
-@compiled()
+@subroutine()
 def _write(text: Symbols, head: int, tail: int, sets: int, scratch: Scratch) -> None:
     scratch.out[0] = 1
     if sets & _FINE:

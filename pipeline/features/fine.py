@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.compiled import compiled
+from pipeline.compiled import subroutine
 from pipeline.data.mentions import NAMED
 from pipeline.features.paths import MAX_PATH, collapse, find_path
 from pipeline.features.scratch import Scratch, emit, emit_run
@@ -25,7 +25,7 @@ LABELS = {
 }
 
 
-@compiled()
+@subroutine()
 def fine_features(text: Symbols, head: int, tail: int, scratch: Scratch) -> None:
     out = scratch.out
     emit(out, _TYPES, text.type[head], text.type[tail])
@@ -41,7 +41,7 @@ def fine_features(text: Symbols, head: int, tail: int, scratch: Scratch) -> None
             emit(out, _WHOLE_NAME, role, text.word[first])
 
 
-@compiled(inline="always")
+@subroutine()
 def _path_features(
     text: Symbols, head: int, tail: int, out: np.ndarray, nodes: np.ndarray, edges: np.ndarray, run: np.ndarray
 ) -> None:
@@ -96,7 +96,7 @@ def _path_features(
     emit(out, _SHAPE, first_label, last_label, NUMBER + (count > 4) + (count > 6))
 
 
-@compiled(inline="always")
+@subroutine()
 def _words_beside_path(text: Symbols, nodes: np.ndarray, count: int, top: int, out: np.ndarray) -> None:
     """The content words that hang on a node of the path, as "former" does in "Ann, a former head of Acme"."""
     low, high = text.sentence_first[nodes[0]], text.sentence_end[nodes[0]]
@@ -112,7 +112,7 @@ def _words_beside_path(text: Symbols, nodes: np.ndarray, count: int, top: int, o
             emit(out, BESIDE, text.masked_stem[token], side)
 
 
-@compiled(inline="always")
+@subroutine()
 def _text_features(text: Symbols, head: int, tail: int, out: np.ndarray, run: np.ndarray) -> int:
     """Returns the number of symbols between the two mentions."""
     left, right = min(head, tail), max(head, tail)
@@ -163,7 +163,7 @@ def _text_features(text: Symbols, head: int, tail: int, out: np.ndarray, run: np
     return gap
 
 
-@compiled(inline="always")
+@subroutine()
 def _word_features(text: Symbols, head: int, tail: int, gap: int, out: np.ndarray) -> None:
     """Single content words: between mentions that are close, and near either mention."""
     left, right = min(head, tail), max(head, tail)

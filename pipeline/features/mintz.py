@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.compiled import compiled
+from pipeline.compiled import subroutine
 from pipeline.features.paths import MAX_PATH, find_path
 from pipeline.features.scratch import Scratch, add, begin, emit
 from pipeline.features.symbols import BLANK, DOWN, GAP, HEAD, TAIL, UP, Symbols
@@ -12,14 +12,14 @@ _TYPES, _WORDS, _TAGS, _PATH, _PATH_LABELS, _SHAPE = LABELS
 _LONG = 10  # tokens between the mentions; more are written as one gap
 
 
-@compiled()
+@subroutine()
 def mintz_features(text: Symbols, head: int, tail: int, scratch: Scratch) -> None:
     emit(scratch.out, _TYPES, text.type[head], text.type[tail])
     _lexical_features(text, head, tail, scratch.out)
     _dependency_features(text, head, tail, scratch.out, scratch.nodes)
 
 
-@compiled(inline="always")
+@subroutine()
 def _lexical_features(text: Symbols, head: int, tail: int, out: np.ndarray) -> None:
     """The words or tags between the mentions, with a window of 0, 1 or 2 words on both sides."""
     left, right = min(head, tail), max(head, tail)
@@ -43,7 +43,7 @@ def _lexical_features(text: Symbols, head: int, tail: int, out: np.ndarray) -> N
                 add(out, feature, text.word[token] if token < high else BLANK)
 
 
-@compiled(inline="always")
+@subroutine()
 def _dependency_features(text: Symbols, head: int, tail: int, out: np.ndarray, nodes: np.ndarray) -> None:
     """The path with its words, its labels or only its directions, with and without a window node at each end."""
     count, top = find_path(text.head, text.root[head], text.root[tail], nodes)
@@ -68,7 +68,7 @@ def _dependency_features(text: Symbols, head: int, tail: int, out: np.ndarray, n
             add(out, feature, window_symbols[tail_window] if at_tail else BLANK)
 
 
-@compiled()
+@subroutine()
 def _window_node(text: Symbols, mention: int, path: np.ndarray) -> int:
     """The first token that is joined to the mention but lies off the path, or -1."""
     root = text.root[mention]

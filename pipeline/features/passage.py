@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.compiled import compiled
+from pipeline.compiled import subroutine
 from pipeline.features.scratch import emit
 from pipeline.features.symbols import NUMBER, REACH, Symbols
 
@@ -10,7 +10,7 @@ LABELS = {200: "word", 201: "word, places before HEAD", 202: "word, places after
 _WORD, _BEFORE, _AFTER = LABELS
 
 
-@compiled()
+@subroutine()
 def passage_features(text: Symbols, head: int, out: np.ndarray) -> None:
     first, end = text.first[head], text.end[head]
     low, high = max(text.sentence_first[first], first - REACH), min(text.sentence_end[first], end + REACH)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.compiled import compiled
+from pipeline.compiled import compiled, subroutine
 from pipeline.features.syntax import APPOSITION, CLAUSE, CONJUNCT, SUBJECT
 
 MAX_DEPTH = 64  # steps up from each end, so a path has at most twice as many nodes
@@ -62,7 +62,7 @@ def collapse(
     return count, top
 
 
-@compiled(inline="always")
+@subroutine()
 def _stands_in(flags: np.ndarray, mention: np.ndarray, edge: int, child: int, governor: int) -> bool:
     both_in_mentions = mention[child] >= 0 and mention[governor] >= 0
     renames = flags[edge] & APPOSITION > 0 or mention[child] == mention[governor]

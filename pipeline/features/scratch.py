@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled import compiled
+from pipeline.compiled import subroutine
 from pipeline.features.paths import MAX_DEPTH, MAX_PATH
 from pipeline.features.symbols import BLANK
 
@@ -33,7 +33,7 @@ class Scratch(NamedTuple):
         return cls(np.empty(_CELLS + _CELLS_A_TOKEN * longest, np.int64), nodes, edges, run)
 
 
-@compiled(inline="always")
+@subroutine()
 def begin(out: np.ndarray, template: int) -> int:
     """Start a feature. Returns the cell of its length, which `add` needs."""
     at = out[0]
@@ -41,14 +41,14 @@ def begin(out: np.ndarray, template: int) -> int:
     return at + 1
 
 
-@compiled(inline="always")
+@subroutine()
 def add(out: np.ndarray, feature: int, symbol: int) -> None:
     out[out[0]] = symbol
     out[0] += 1
     out[feature] += 1
 
 
-@compiled()
+@subroutine()
 def emit(out: np.ndarray, template: int, a: int, b: int = BLANK, c: int = BLANK, d: int = BLANK) -> None:
     """Write a feature of up to four symbols."""
     at = out[0]
@@ -56,7 +56,7 @@ def emit(out: np.ndarray, template: int, a: int, b: int = BLANK, c: int = BLANK,
     out[at + 2], out[at + 3], out[at + 4], out[at + 5] = a, b, c, d
 
 
-@compiled()
+@subroutine()
 def emit_run(out: np.ndarray, template: int, run: np.ndarray, start: int, end: int, last: int = BLANK) -> None:
     """Write the feature `run[start:end]`, and one more symbol."""
     feature = begin(out, template)
@@ -65,7 +65,7 @@ def emit_run(out: np.ndarray, template: int, run: np.ndarray, start: int, end: i
     add(out, feature, last)
 
 
-@compiled(inline="always")
+@subroutine()
 def next_feature(out: np.ndarray, at: int) -> int:
     """The cell where the feature after the one at `at` starts. The first starts at 1, and the last ends at out[0]."""
     return at + 2 + out[at + 1]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled import compiled
+from pipeline.compiled import compiled, subroutine
 from pipeline.data.tokens import Tokens
 from pipeline.link.lexicon import CAPITAL, DATE, GROUP, NAME, NUMBER, ORG, PERSON, PLACE, UPPER
 from pipeline.link.words import (
@@ -70,7 +70,7 @@ def _find_names(flags: np.ndarray, label: np.ndarray, begins: np.ndarray) -> np.
     return found[:count]
 
 
-@compiled()
+@subroutine()
 def _can_start(flags: np.ndarray, label: np.ndarray, begins: np.ndarray, token: int) -> bool:
     if flags[token] & (MARK | POSSESSIVE):
         return False
@@ -83,7 +83,7 @@ def _can_start(flags: np.ndarray, label: np.ndarray, begins: np.ndarray, token: 
     return label[token] != NO_ENTITY or _is_proper(flags, token)
 
 
-@compiled()
+@subroutine()
 def _extend(flags: np.ndarray, label: np.ndarray, begins: np.ndarray, first: int) -> tuple[int, int]:
     """The end and the type of the name that starts here: as far as NER goes, and on while the proper nouns do."""
     kind, end = NAME if label[first] == NO_ENTITY else label[first], first + 1
@@ -120,12 +120,12 @@ def _extend(flags: np.ndarray, label: np.ndarray, begins: np.ndarray, first: int
     return end, kind
 
 
-@compiled()
+@subroutine()
 def _is_proper(flags: np.ndarray, token: int) -> bool:
     return token < len(flags) and flags[token] & (CAPITAL | PROPER | MARK) == CAPITAL | PROPER
 
 
-@compiled()
+@subroutine()
 def _is_filler(flags: int) -> bool:
     """Punctuation, 's or a stop word in lower case: no name ends with one."""
     return flags & (MARK | POSSESSIVE) > 0 or flags & (STOP | CAPITAL) == STOP
