@@ -11,13 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from pipeline.compiled import compiled
+from pipeline.compiled import compiled, subroutine
 from pipeline.features.matrix import unsigned_arrays
+from pipeline.learn.intrinsics import LANES, adagrad_step, prefetch, sum_rows
 
-FOLDS = 3
-_MODELS = FOLDS + 1
-_WEIGHT, _SQUARES = 0, 1  # a feature's state: its weight, and the sum of its squared gradients
+# A feature's state fills one register: its weight in each model, and then the sums of its squared gradients.
+_MODELS = LANES // 2
+_WEIGHTS, _SQUARES = slice(_MODELS), slice(_MODELS, LANES)
+FOLDS = _MODELS - 1
 _FIRST_BIAS, _FIRST_PRIOR, _FIRST_SQUARES = -3.0, -4.0, 0.1
+_COLUMNS_A_LINE = 16  # of the processor's cache
 
 
 class LabelledBags(NamedTuple):
@@ -45,19 +48,19 @@ def fit_bags(
     """
     rows, size, count = unsigned_arrays(features), features.shape[1], len(bags.known)
     decay = penalty / np.maximum(_count_bags(*rows, bags.bounds, size), 1)
-    state = np.zeros((size + 1, 2, _MODELS), np.float32)  # the last row is the bias
-    priors = np.zeros((bags.prior.shape[1], 2, _MODELS), np.float32)
+    state = np.zeros((size + 1, LANES), np.float32)  # the last row is the bias
+    priors = np.zeros((bags.prior.shape[1], LANES), np.float32)
     state[:, _SQUARES] = priors[:, _SQUARES] = _FIRST_SQUARES
-    state[-1, _WEIGHT], priors[0, _WEIGHT] = _FIRST_BIAS, _FIRST_PRIOR
+    state[-1, _WEIGHTS], priors[0, _WEIGHTS] = _FIRST_BIAS, _FIRST_PRIOR
     random = np.random.default_rng(0)
     for epoch in range(epochs):
         pace = min(1.0, 2 - 2 * epoch / epochs)  # falls to 0 over the second half
         rates = np.float32(rate * pace), np.float32(prior_rate * pace)
         _epoch(*rows, *bags, random.permutation(count), state, priors, decay, *rates)
 
-    best = np.maximum.reduceat(_logits(*rows, state), bags.bounds[:-1])
-    unstated = bags.has_prior[:, None] / (1 + np.exp(-bags.prior @ priors[:, _WEIGHT]))
-    unseen, final = (np.arange(count), bags.fold), state[:, _WEIGHT, FOLDS]
+    best = np.maximum.reduceat(_logits(*rows, state)[:, _WEIGHTS], bags.bounds[:-1])
+    unstated = bags.has_prior[:, None] / (1 + np.exp(-bags.prior @ priors[:, _WEIGHTS]))
+    unseen, final = (np.arange(count), bags.fold), state[:, FOLDS]
     return Fit(final[:-1].copy(), final[-1], best[unseen], unstated[unseen])
 
 
@@ -71,35 +74,23 @@ def _count_bags(bounds: np.ndarray, columns: np.ndarray, bags: np.ndarray, size:
     return counts
 
 
-@compiled(nogil=True, fastmath=True, inline="always")
-def _logit(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray, row: int, out: np.ndarray) -> None:
+@subroutine(forceinline=True)
+def _logit(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray, row: int, out: np.ndarray, place: int) -> None:
+    """Write the row's logit in each model to the start of `out[place]`."""
+    sum_rows(state, columns[bounds[row] :], bounds[row + 1] - bounds[row], 0, out, place)
     for model in range(_MODELS):
-        out[row, model] = state[-1, _WEIGHT, model]
-    for column in columns[bounds[row] : bounds[row + 1]]:
-        for model in range(_MODELS):
-            out[row, model] += state[column, _WEIGHT, model]
+        out[place, model] += state[-1, model]
 
 
-@compiled(nogil=True, fastmath=True)
+@compiled(nogil=True)
 def _logits(bounds: np.ndarray, columns: np.ndarray, state: np.ndarray) -> np.ndarray:
-    out = np.empty((len(bounds) - 1, _MODELS), np.float32)
+    out = np.empty((len(bounds) - 1, LANES), np.float32)
     for row in range(len(out)):
-        _logit(bounds, columns, state, row, out)
+        _logit(bounds, columns, state, row, out, row)
     return out
 
 
-@compiled(nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _step(
-    state: np.ndarray, column: int, gradient: np.ndarray, value: np.float32, decay: np.float32, rate: np.float32
-) -> None:
-    for model in range(_MODELS):
-        slope = gradient[model] * value
-        state[column, _SQUARES, model] += slope * slope
-        root = np.sqrt(state[column, _SQUARES, model])
-        state[column, _WEIGHT, model] = (state[column, _WEIGHT, model] * root - rate * slope) / (root + rate * decay)
-
-
-@compiled(nogil=True, fastmath=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def _epoch(
     bounds: np.ndarray,
     columns: np.ndarray,
@@ -117,31 +108,44 @@ def _epoch(
     rate: np.float32,
     prior_rate: np.float32,
 ) -> None:
-    p = np.empty((len(bounds), _MODELS), np.float32)
-    slope, gradient = np.empty(_MODELS, np.float32), np.empty(_MODELS, np.float32)
+    p = np.empty((len(bounds), LANES), np.float32)  # one row a sentence of the bag
+    slope, gradient, scaled = (
+        np.empty(_MODELS, np.float32),
+        np.empty(_MODELS, np.float32),
+        np.empty(_MODELS, np.float32),
+    )
     one, zero = np.float32(1), np.float32(0)
-    for bag in order:
-        for row in range(bags[bag], bags[bag + 1]):
-            _logit(bounds, columns, state, row, p)
+    for turn, bag in enumerate(order):
+        # Bags come in random order. Each line asks early for the memory that the next one will read.
+        if turn + 6 < len(order):
+            prefetch(bags, order[turn + 6])
+            prefetch(bounds, bags[order[turn + 4]])
+            for position in range(bounds[bags[order[turn + 2]]], bounds[bags[order[turn + 2]] + 1], _COLUMNS_A_LINE):
+                prefetch(columns, position)
+        first, size = bags[bag], bags[bag + 1] - bags[bag]
+        for sentence in range(size):
+            _logit(bounds, columns, state, first + sentence, p, sentence)
         for model in range(_MODELS):
             logit = 0.0
             for column in range(len(priors)):
-                logit += prior[bag, column] * priors[column, _WEIGHT, model]
+                logit += prior[bag, column] * priors[column, model]
             unstated = has_prior[bag] / (1 + np.exp(-logit))
             false = 1 - unstated  # the chance that the fact is false: (1 − b) · Π (1 − p)
-            for row in range(bags[bag], bags[bag + 1]):
-                p[row, model] = one / (one + np.exp(-max(p[row, model], np.float32(-30))))
-                false *= 1 - p[row, model]
+            for sentence in range(size):
+                p[sentence, model] = one / (one + np.exp(-max(p[sentence, model], np.float32(-30))))
+                false *= 1 - p[sentence, model]
             chance = coverage[bag] * (1 - false)
             error = (1 - known[bag]) / (1 - chance + 1e-9) - known[bag] / (chance + 1e-9)
             # The loss's gradient is this times b for the logit of b, and this times p for the logit of a p.
             slope[model] = coverage[bag] * false * error * weight[bag] * (model != fold[bag])
             gradient[model] = slope[model] * unstated
         for column in range(len(priors)):
-            _step(priors, column, gradient, prior[bag, column], zero, prior_rate)
-        for row in range(bags[bag], bags[bag + 1]):
             for model in range(_MODELS):
-                gradient[model] = slope[model] * p[row, model]
-            _step(state, len(state) - 1, gradient, one, zero, rate)
-            for column in columns[bounds[row] : bounds[row + 1]]:
-                _step(state, column, gradient, one, decay[column], rate)
+                scaled[model] = gradient[model] * prior[bag, column]
+            adagrad_step(priors, column, scaled, zero, prior_rate)
+        for sentence in range(size):
+            for model in range(_MODELS):
+                gradient[model] = slope[model] * p[sentence, model]
+            adagrad_step(state, len(state) - 1, gradient, zero, rate)
+            for column in columns[bounds[first + sentence] : bounds[first + sentence + 1]]:
+                adagrad_step(state, column, gradient, decay[column], rate)

@@ -1,4 +1,4 @@
-"""Two processor operations that numba has no words for. They check no bounds."""
+"""Processor operations that numba has no words for. They check no bounds."""
 
 from typing import Any
 
@@ -43,3 +43,39 @@ def sum_rows(_: Any, matrix: Any, rows: Any, count: Any, column: Any, out: Any, 
         builder.store(builder.load(total), cells, align=4)
 
     return types.void(matrix, rows, types.intp, types.intp, out, types.intp), generate
+
+
+@intrinsic
+def adagrad_step(_: Any, state: Any, row: Any, slopes: Any, decay: Any, rate: Any) -> Any:
+    """For a float32 row of LANES / 2 weights and then their sums of squared slopes, each half in one register:
+
+    squares += slopes²;  weights = (weights · √squares − rate · slopes) / (√squares + rate · decay)
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        matrix, index, slope_array, decay_value, rate_value = arguments
+        half = LANES // 2
+        vector = ir.VectorType(ir.FloatType(), half)
+        sqrt = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(vector, [vector]), f"llvm.sqrt.v{half}f32"
+        )
+
+        def cells(kind: Any, array: Any, *indices: Any) -> Any:
+            return builder.bitcast(_address(context, builder, kind, array, *indices), vector.as_pointer())
+
+        def repeated(value: Any) -> Any:
+            first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, half)(None))
+
+        weights, squares = (cells(state, matrix, index, cgutils.intp_t(start)) for start in (0, half))
+        slope = builder.load(cells(slopes, slope_array, cgutils.intp_t(0)), align=4)
+        summed = builder.fadd(builder.load(squares, align=4), builder.fmul(slope, slope))
+        root = builder.call(sqrt, [summed])
+        moved = builder.fsub(
+            builder.fmul(builder.load(weights, align=4), root), builder.fmul(repeated(rate_value), slope)
+        )
+        divisor = builder.fadd(root, repeated(builder.fmul(rate_value, decay_value)))
+        builder.store(summed, squares, align=4)
+        builder.store(builder.fdiv(moved, divisor), weights, align=4)
+
+    return types.void(state, types.intp, slopes, types.float32, types.float32), generate
