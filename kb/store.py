@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 DATABASE = "kb.sqlite"
-_BATCH = 100_000
+_BATCH, _ROWS_A_STATEMENT = 100_000, 64
 _BUSY_SECONDS = 60
 
 
@@ -43,6 +43,7 @@ def _transaction(path: Path, write: bool) -> Iterator[Connection]:
             if write:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
                 connection.exec_driver_sql("PRAGMA cache_size = -131072")
+                connection.exec_driver_sql("PRAGMA threads = 2")  # to sort an index's keys
             connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
     except DBAPIError as error:
@@ -171,7 +172,25 @@ def _create(connection: Connection) -> None:
 
 def _insert(connection: Connection, name: str, rows: pd.DataFrame) -> None:
     columns = [column for column in schema.metadata.tables[name].columns.keys() if column in rows]  # noqa: SIM118
-    statement = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
     for start in range(0, len(rows), _BATCH):
-        batch = rows.iloc[start : start + _BATCH]
-        connection.exec_driver_sql(statement, list(zip(*(batch[c].tolist() for c in columns), strict=True)))
+        cells = _cells(rows.iloc[start : start + _BATCH][columns])
+        rest = len(cells) % (_ROWS_A_STATEMENT * len(columns))
+        _insert_groups(connection, name, columns, cells[: len(cells) - rest], _ROWS_A_STATEMENT)
+        _insert_groups(connection, name, columns, cells[len(cells) - rest :], 1)
+
+
+def _cells(rows: pd.DataFrame) -> list[object]:
+    """The values, row after row. sqlite3 looks for an adapter for each bool, so they are given as integers."""
+    cells: list[object] = [None] * rows.size
+    for place, (_, column) in enumerate(rows.items()):
+        cells[place :: rows.shape[1]] = (column.astype(int) if column.dtype == bool else column).to_numpy().tolist()
+    return cells
+
+
+def _insert_groups(connection: Connection, name: str, columns: list[str], cells: list[object], size: int) -> None:
+    """Insert `size` rows with each statement. Starting a statement takes longer than storing a row."""
+    width, row = size * len(columns), f"({', '.join('?' * len(columns))})"
+    if groups := [tuple(cells[start : start + width]) for start in range(0, len(cells), width)]:
+        connection.exec_driver_sql(
+            f"INSERT INTO {name} ({', '.join(columns)}) VALUES {', '.join([row] * size)}", groups
+        )
