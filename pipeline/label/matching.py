@@ -47,10 +47,10 @@ class FactIndex(NamedTuple):
         return found
 
     def is_head(self, relation: int, entities: np.ndarray) -> np.ndarray:
-        return find(self.heads[relation], entities) >= 0
+        return _are_among(entities, self.heads[relation])
 
     def is_tail(self, relation: int, entities: np.ndarray) -> np.ndarray:
-        return find(self.tails[relation], entities) >= 0
+        return _are_among(entities, self.tails[relation])
 
     def save(self, path: Path) -> None:
         np.savez(path, np.cumsum([len(part) for part in self.pairs])[:-1], *map(np.concatenate, self))
@@ -61,6 +61,12 @@ class FactIndex(NamedTuple):
         with np.load(path) as arrays:
             cuts, *columns = arrays.values()
         return FactIndex(*(np.split(column, cuts) for column in columns))
+
+
+def _are_among(entities: np.ndarray, sorted_entities: np.ndarray) -> np.ndarray:
+    """Candidates repeat their entities, so each distinct one is sought once."""
+    place, distinct = pd.factorize(entities)
+    return (find(sorted_entities, distinct) >= 0)[place]
 
 
 class Sets(NamedTuple):
@@ -75,8 +81,8 @@ def label(candidates: pd.DataFrame, facts: FactIndex, relation: int, signature: 
     """Candidates have `pair` (its key), `head`, `head_type` and `tail_type`."""
     typed = signature[candidates["head_type"].to_numpy(), candidates["tail_type"].to_numpy()]
     pos, neg = np.zeros((2, len(typed)), bool)
-    head = candidates["head"].to_numpy()
-    covered = np.flatnonzero(typed & facts.is_head(relation, head) if len(head) else typed)
+    rows = np.flatnonzero(typed)
+    covered = rows[facts.is_head(relation, candidates["head"].to_numpy()[rows])]
     pos[covered] = facts.holds(relation, candidates["pair"].to_numpy()[covered])
     neg[covered] = ~pos[covered]
     return Sets(pos, neg, typed & ~pos)

@@ -6,9 +6,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from kb.graph import with_mirrors
-from pipeline.label.matching import Sets, label, pair_keys
+from pipeline.data.arrays import find
+from pipeline.label.matching import FactIndex, Sets, label, pair_keys
 from pipeline.learn.adagrad import FOLDS, LabelledBags
 from pipeline.learn.supervision import Supervision
 
@@ -50,20 +52,20 @@ class BagLabeller:
         self.data, self.training, self.linked, self.parameters = data, data.training, data.training.linked, parameters
         self.facts, self.feedback = data.mirrored_facts, data.index(data.feedback, mirrored=True)
         self.decisions = with_mirrors(data.decisions, data.training.structure.inverse)
-        pairs = data.training.bags["pair"].to_numpy()
-        self.relations_of_bag = np.column_stack([self.facts.holds(r, pairs) for r in range(len(self.facts.pairs))])
+        self.pairs = data.training.bags["pair"].to_numpy()  # of the bags, sorted
+        self.relations_of_bag = self._relations_of_bags(self.facts)
 
     def label(self, relation: int) -> RelationLabels:
         """A sentence that the verifier has checked is a bag of its own, unless the user has decided its fact."""
         training, candidates, parameters = self.training, self.training.candidates, self.parameters
         sets = label(candidates, self.facts, relation, training.signatures[relation])
         coverage, verdicts = self._coverage(sets), self._verdicts(relation)
-        decided = candidates["pair"].isin(verdicts.index).to_numpy()
+        decided = self._in_bags(verdicts.index.to_numpy())
         stated = np.where(decided, np.nan, self._stated(relation))
         is_checked = ~np.isnan(stated)
-        is_labelled = (coverage > 0) | decided | is_checked | candidates["pair"].isin(self.feedback.pairs[relation])
+        is_labelled = (coverage > 0) | decided | is_checked | self._in_bags(self.feedback.pairs[relation])
         usable = (sets.pos | sets.raw) & ~self.data.unasserted(relation)
-        is_background = self._draw_background(usable & ~is_labelled.to_numpy() & is_checked.any())
+        is_background = self._draw_background(usable & ~is_labelled & is_checked.any())
         rows = np.flatnonzero(usable & (is_labelled | is_background))
         rows = rows[np.argsort(is_checked[rows], kind="stable")]
 
@@ -89,6 +91,23 @@ class BagLabeller:
         examples = sets.pos[first][~checked].sum() + stated[first][checked].sum()
         covered = ((sets.pos | sets.neg) & self.linked)[first]
         return RelationLabels(rows, bags, examples, known, fed_back, reviewed, checked, covered, coverage[first] > 0)
+
+    def _bags_of(self, pairs: np.ndarray) -> np.ndarray:
+        """The bags of those of these pairs that have one."""
+        bags = find(self.pairs, pairs)
+        return bags[bags >= 0]
+
+    def _in_bags(self, pairs: np.ndarray) -> np.ndarray:
+        """Which candidates have one of these pairs."""
+        chosen = np.zeros(len(self.pairs), bool)
+        chosen[self._bags_of(pairs)] = True
+        return chosen[self.training.bag]
+
+    def _relations_of_bags(self, facts: FactIndex) -> sparse.csr_array:
+        """One row a bag and one column a relation: whether that is a fact."""
+        bags = [self._bags_of(pairs) for pairs in facts.pairs]
+        cells = np.concatenate(bags), np.repeat(np.arange(len(bags)), list(map(len, bags)))
+        return sparse.csr_array((np.ones(len(cells[0]), bool), cells), shape=(len(self.pairs), len(bags)))
 
     def _coverage(self, sets: Sets) -> np.ndarray:
         """For each candidate, the chance that the KB would have its fact if that were true."""
@@ -127,8 +146,9 @@ class BagLabeller:
             tails = self.facts.tails[relation]
             other_uses = np.searchsorted(tails, tail, side="right") - np.searchsorted(tails, tail) - known
             others = self.relations_of_bag[bags]
+            shared = others[known].sum(axis=0)
+            unshared = others.sum(axis=0) + known.sum() - 2 * shared
             # A relation that all but coincides with this one would explain everything.
-            differs = (others != known[:, None]).sum(axis=0) > _MIN_DIFFERENCE * known.sum()
-            overlaps = others[known].sum(axis=0) >= _MIN_OVERLAP
-            columns += [np.log1p(np.maximum(other_uses, 0)) / 3, others[:, differs & overlaps]]
-        return np.column_stack(columns).astype(np.float32)
+            is_prior = (shared >= _MIN_OVERLAP) & (unshared > _MIN_DIFFERENCE * known.sum())
+            columns += [np.log1p(np.maximum(other_uses, 0)) / 3, others[:, is_prior].toarray()]
+        return np.column_stack(columns).astype(np.float32, order="C")  # numba would compile again for another layout

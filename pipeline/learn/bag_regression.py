@@ -16,6 +16,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from joblib import cpu_count
+from scipy.special import ndtr
 
 from pipeline.console import progress
 from pipeline.features.featuriser import is_name_feature
@@ -148,7 +149,10 @@ class BagRegression(LinearEstimator):
 
 
 def scores_higher(facts: np.ndarray, others: np.ndarray, significance: float) -> bool:
-    """By Wilcoxon's rank-sum test."""
-    from scipy.stats import ranksums  # slow to import, and of no use to a worker that only extracts
-
-    return bool(len(facts) and len(others) and ranksums(facts, others, alternative="greater").pvalue < significance)
+    """By Wilcoxon's rank-sum test, as `scipy.stats.ranksums` does it. That takes a second to import."""
+    if not len(facts) or not len(others):
+        return False
+    others, pairs = np.sort(others), len(facts) * len(others)
+    wins = (np.searchsorted(others, facts, "left").sum() + np.searchsorted(others, facts, "right").sum()) / 2  # ties: ½
+    z = (wins - pairs / 2) / np.sqrt(pairs * (len(facts) + len(others) + 1) / 12)
+    return bool(ndtr(-z) < significance)

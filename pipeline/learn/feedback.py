@@ -28,7 +28,7 @@ class Feedback(Storable):
 
     def rank(self, data: Supervision, probabilities: Callable[[np.ndarray], np.ndarray]) -> pd.DataFrame:
         """`relation`, `bag` and `score` for the bags of RAW, from the ranker's probabilities for candidates."""
-        training, facts = data.training, data.index(data.known, mirrored=self.cautious)
+        training, facts = data.training, data.mirrored_facts if self.cautious else data.index(data.known)
         rows = np.flatnonzero(training.linked) if self.cautious else np.arange(len(training.bag))
         scores = probabilities(rows)
         if self.cautious:

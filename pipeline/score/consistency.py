@@ -58,15 +58,16 @@ def weigh_rivals(
     relation or both. A pair may have several relations, so another is a rival only beyond the `clear` log odds.
     """
     _, tail = _entities_in_sentence(candidates)
-    rows = np.flatnonzero(scores.max(axis=1) > _NEGLIGIBLE)
-    odds = _log_odds(scores[rows])
-    best_of_pair = np.maximum(_log_odds(scores.max(axis=1, keepdims=True)), 0)
-    lead_of_head = _log_odds(_best(scores, tail)[rows]) - odds
-    lead_of_both = (_best(best_of_pair, tail) - best_of_pair)[rows]
-    lead_of_relation = np.maximum(best_of_pair[rows] - np.maximum(odds, clear), 0)
+    best = scores.max(axis=1, keepdims=True)
+    row, relation = np.nonzero((scores > 0) & (best > _NEGLIGIBLE))  # most relations do not fit a pair's types
+    odds = _log_odds(scores[row, relation])
+    best_of_pair = np.maximum(_log_odds(best), 0)
+    lead_of_head = _log_odds(_best(scores, tail)[row, relation]) - odds
+    lead_of_both = (_best(best_of_pair, tail) - best_of_pair)[row, 0]
+    lead_of_relation = np.maximum(best_of_pair[row, 0] - np.maximum(odds, clear), 0)
     lost = other_head * lead_of_head + other_both * lead_of_both + other_relation * lead_of_relation
     weighed = scores.copy()
-    weighed[rows] = expit(odds - lost) * (scores[rows] > 0)
+    weighed[row, relation] = expit(odds - lost)
     return weighed
 
 
