@@ -41,6 +41,6 @@ def _pairs(
             free = role[head] == role[tail] == FREE and entity[head] != entity[tail]
             marked = role[head] == ONLY_HEAD and role[tail] == ONLY_TAIL
             if marked or (free and allowed[kind[head], kind[tail]]):
-                pairs[count] = head, tail
+                pairs[count, 0], pairs[count, 1] = head, tail
                 count += 1
     return pairs[:count].copy()

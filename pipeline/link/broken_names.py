@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 
 from pipeline.data.tokens import Tokens
 from pipeline.link.lexicon import CAPITAL, GROUP, NAME, ORG, PERSON, UPPER
+from pipeline.link.span_table import Spans
 from pipeline.link.spellings import count_in
 from pipeline.link.words import COMMON, GLUE, MARK, OPENING, PARTICLE, STOP, Words
 
 
-def may_be_broken(spans: pd.DataFrame, tokens: Tokens, words: Words) -> np.ndarray:
+def may_be_broken(spans: Spans, tokens: Tokens, words: Words) -> np.ndarray:
     """Spans that look like part of a longer name, a job title or a subject of study, or letters after a name."""
-    first, end, kind = (spans[column].to_numpy() for column in ("first", "end", "type"))
+    first, end, kind = (spans[column] for column in ("first", "end", "type"))
     flags = np.append(words.flags, [OPENING] * 3)  # to look past the last token
     proper = flags & (CAPITAL | OPENING | STOP) == CAPITAL
 

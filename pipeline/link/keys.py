@@ -32,8 +32,13 @@ def _hash(offsets: np.ndarray, letters: np.ndarray) -> tuple[np.ndarray, np.ndar
     return keys, powers
 
 
-@compiled()
 def span_keys(keys: np.ndarray, powers: np.ndarray, first: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """The key of each run of tokens [first, end), from the tokens' keys and powers."""
+    return _combine(keys, powers, first.astype(np.int64), end.astype(np.int64))
+
+
+@compiled()
+def _combine(keys: np.ndarray, powers: np.ndarray, first: np.ndarray, end: np.ndarray) -> np.ndarray:
     found = np.zeros(len(first), np.uint64)
     for span in range(len(first)):
         for token in range(first[span], end[span]):

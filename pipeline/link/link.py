@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import fields
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from kb.letters import letters_of
-from pipeline.data.arrays import find
+from pipeline.data.arrays import find, ranges
 from pipeline.data.columns import Strings
 from pipeline.data.documents import Document
 from pipeline.data.mentions import AMBIGUOUS, FITS, NAMED, Mentions
@@ -20,6 +21,7 @@ from pipeline.link.lexicon import GROUP, NAME, PERSON, Lexicon, id_keys
 from pipeline.link.namesakes import settle_namesakes
 from pipeline.link.people import PRONOUNS, RELATIVES, genders
 from pipeline.link.referents import Mention, Referent
+from pipeline.link.span_table import Spans
 from pipeline.link.spans import find_spans
 from pipeline.link.titles import bare_title
 from pipeline.link.variants import link_variants
@@ -33,9 +35,8 @@ def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mention
     words = describe_words(tokens, lexicon)
     spans = find_spans(documents, tokens, words, lexicon)
     mentions, titles = _describe(spans, documents, tokens, words.key, lexicon), _titles(documents, lexicon)
-    settled = spans.loc[spans["marked"] | (spans["value_name"] != ""), ["entity", "value_name"]]
-    for row, given, value_name in settled.itertuples():
-        mention = mentions[row]
+    for row in np.flatnonzero(spans["marked"] | (spans["value_name"] != "")).tolist():
+        mention, given, value_name = mentions[row], int(spans["entity"][row]), spans["value_name"][row]
         spelled = mention.options[0] if mention.options and not mention.is_ambiguous else -1
         mention.referent = Referent(
             mention.type, given if given >= 0 else spelled, mention.key, value_name or mention.text
@@ -49,26 +50,25 @@ def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mention
         resolver = Resolver(None if documents[row].marks else title, category, bool(lexicon.people_have_surnames))
         resolver.read(own)
     kept = np.array([mention.referent is not None for mention in mentions], bool)
-    return _columns(spans[kept], [mention for mention in mentions if mention.referent], documents, tokens)
+    return _columns(spans.take(kept), [mention for mention in mentions if mention.referent], documents, tokens)
 
 
 def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[bool], list[bool]]:
     """For each row of the lexicon (or -1): the entities so spelled, is it an alias, is it ambiguous."""
     known = rows[rows >= 0]
-    ends = np.zeros(len(rows), int)
-    ends[rows >= 0] = np.searchsorted(lexicon.keys, lexicon.keys[known], side="right")
-    options: list[list[int]] = [
-        lexicon.entity[row:end].tolist() if end else [] for row, end in zip(rows.tolist(), ends.tolist(), strict=True)
-    ]
+    sizes = np.zeros(len(rows), int)
+    sizes[rows >= 0] = np.searchsorted(lexicon.keys, lexicon.keys[known], side="right") - known
+    entities = lexicon.entity[ranges(rows, sizes)].tolist()
+    options = [entities[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
     flags = np.zeros((2, len(rows)), bool)
     flags[:, rows >= 0] = lexicon.is_alias[known], lexicon.is_ambiguous[known]
     return options, flags[0].tolist(), flags[1].tolist()
 
 
 def _describe(
-    spans: pd.DataFrame, documents: list[Document], tokens: Tokens, word_keys: np.ndarray, lexicon: Lexicon
+    spans: Spans, documents: list[Document], tokens: Tokens, word_keys: np.ndarray, lexicon: Lexicon
 ) -> list[Mention]:
-    first, end, root = (spans[column].to_numpy() for column in ("first", "end", "root"))
+    first, end, root = (spans[column] for column in ("first", "end", "root"))
     texts = _texts(spans, documents, tokens)
     words = [text.lower().replace(",", "").split() or [text] for text in texts]
 
@@ -84,7 +84,7 @@ def _describe(
     is_ticker = closed & ((in_brackets & tokens.word.isin({"<"})[first - 1]) | after_exchange)
     before_comma = np.append(tokens.word.isin({","}), False)[end] & (np.roll(first, -1) == end + 1)
     titled, by_forename = genders(tokens, word_keys, first, lexicon)
-    options, is_alias, is_ambiguous = _options(spans["row"].to_numpy(), lexicon)
+    options, is_alias, is_ambiguous = _options(spans["row"], lexicon)
     arrays = {name: spans[name] for name in ("key", "ner", "type", "form", "is_title", "whole")}
     arrays |= {"sentence": tokens.sentence[first], "root": root, "governor": head[root], "partner": partner}
     arrays |= {"is_subject": is_subject, "is_main": is_main, "in_brackets": in_brackets}
@@ -98,7 +98,7 @@ def _describe(
     return list(map(Mention, *(columns[field.name] for field in fields(Mention) if field.init)))
 
 
-def _texts(spans: pd.DataFrame, documents: list[Document], tokens: Tokens) -> list[str]:
+def _texts(spans: Spans, documents: list[Document], tokens: Tokens) -> list[str]:
     """Each span's words. Where annotation has restored their case or composed their accents, they are taken so."""
     texts = []
     columns = (spans[name].tolist() for name in ("first", "end", "start_char", "end_char"))
@@ -113,9 +113,9 @@ def _texts(spans: pd.DataFrame, documents: list[Document], tokens: Tokens) -> li
     return texts
 
 
-def _renames(spans: pd.DataFrame, tokens: Tokens) -> np.ndarray:
+def _renames(spans: Spans, tokens: Tokens) -> np.ndarray:
     """Names between a document's opening name and its first main verb, unless a preposition ties them elsewhere."""
-    first, root = spans["first"].to_numpy(), spans["root"].to_numpy()
+    first, root = spans["first"], spans["root"]
     start = np.searchsorted(tokens.document, tokens.document[first])
     verbs = np.flatnonzero(tokens.head == np.arange(len(tokens)))
     opened = np.isin(start, first[spans["form"] == NAMED])
@@ -130,8 +130,9 @@ def _renames(spans: pd.DataFrame, tokens: Tokens) -> np.ndarray:
 def _titles(documents: list[Document], lexicon: Lexicon) -> list[Mention | None]:
     titles: list[Mention | None] = [None] * len(documents)
     titled = [(row, bare) for row, d in enumerate(documents) if (bare := bare_title(d))]
-    keys = name_keys([bare for _, bare in titled])[0]
-    qualified = find(lexicon.keys, name_keys([documents[row].title for row, _ in titled])[0])
+    spellings = [bare for _, bare in titled] + [documents[row].title for row, _ in titled]
+    keys, qualified_keys = np.split(name_keys(spellings)[0], 2)
+    qualified = find(lexicon.keys, qualified_keys)
     rows = np.where(qualified >= 0, qualified, find(lexicon.keys, keys))
     for (row, bare), key, options, is_alias, is_ambiguous in zip(
         titled, keys.tolist(), *_options(rows, lexicon), strict=True
@@ -151,11 +152,11 @@ def _categories(documents: list[Document], tokens: Tokens) -> list[str]:
     return categories
 
 
-def _columns(spans: pd.DataFrame, mentions: list[Mention], documents: list[Document], tokens: Tokens) -> Mentions:
+def _columns(spans: Spans, mentions: list[Mention], documents: list[Document], tokens: Tokens) -> Mentions:
     referents = [mention.referent for mention in mentions if mention.referent]
     entity = np.array([referent.entity for referent in referents], np.int64)
     names = np.array([referent.name if referent.entity < 0 else "" for referent in referents], object)
-    given_ids = np.where(entity < 0, spans["given_id"].to_numpy(object), "")
+    given_ids = np.where(entity < 0, spans["given_id"], "")
     if held := [row for row, referent in enumerate(referents) if referent.is_ambiguous and referent.name]:
         given_ids[held] = [AMBIGUOUS + letters for letters in letters_of(names[held]).to_pylist()]
     # A referent without a name is told apart from all others by its document's text and its place there.
@@ -170,14 +171,14 @@ def _columns(spans: pd.DataFrame, mentions: list[Mention], documents: list[Docum
     keeps_own = ((spans["type"] == GROUP) & (kinds != PERSON)) | (kinds == GROUP)
     types = np.where(keeps_own, spans["type"], kinds).astype(np.int16)
     # Only a name that stands alone leaves doubt about its type.
-    doubtful = ((spans["form"] == NAMED) & (types == spans["type"]) & ~spans["is_title"]).to_numpy()
+    doubtful = (spans["form"] == NAMED) & (types == spans["type"]) & ~spans["is_title"]
     return Mentions(
-        **{column: spans[column].to_numpy(np.int32) for column in ("first", "end", "root", "start_char", "end_char")},
+        **{column: spans[column].astype(np.int32) for column in ("first", "end", "root", "start_char", "end_char")},
         type=types,
         **{name: np.where(doubtful, spans[name], types == kind).astype(np.float32) for kind, name in enumerate(FITS)},
         whole=np.array([r.whole if r.entity < 0 else 1 for r in referents], np.float32),
-        form=spans["form"].to_numpy(np.int8),
-        role=spans["role"].to_numpy(np.int8),
+        form=spans["form"].astype(np.int8),
+        role=spans["role"].astype(np.int8),
         entity=np.where(entity >= 0, entity, outside_kb(keys)),
         name=_strings(names),
         given_id=_strings(given_ids),

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 from scipy.special import softmax
 
+from pipeline.data.arrays import find
 from pipeline.data.mentions import FITS, NAMED
 from pipeline.data.tokens import Tokens
 from pipeline.link.lexicon import GROUP, MAIN_TYPES, NAME, ORG, PERSON, PLACE, THING, UPPER, Lexicon
+from pipeline.link.span_table import Spans
 from pipeline.link.type_features import FIRST_WORD, span_features, type_odds
 from pipeline.link.words import ADJECTIVE, COMMON, FORENAME, LEGAL, Words
 
@@ -22,9 +23,9 @@ _FORENAME_ODDS = 2.0  # that a listed forename adds for a person, unless the nam
 _THING_CHANCE, _GROUP_CHANCE = 0.5, 0.3
 
 
-def settle_types(spans: pd.DataFrame, tokens: Tokens, words: Words, lexicon: Lexicon) -> pd.DataFrame:
+def settle_types(spans: Spans, tokens: Tokens, words: Words, lexicon: Lexicon) -> Spans:
     """The spans with `type` and the columns of FITS, less those that are ordinary words."""
-    first, end, ner, row, marked = (spans[column].to_numpy() for column in ("first", "end", "ner", "row", "marked"))
+    first, end, ner, row, marked = (spans[column] for column in ("first", "end", "ner", "row", "marked"))
     one_word = end - first == 1
 
     def ends_in(flag: int) -> np.ndarray:
@@ -34,15 +35,16 @@ def settle_types(spans: pd.DataFrame, tokens: Tokens, words: Words, lexicon: Lex
     features[one_word & ~ends_in(FORENAME), FIRST_WORD] = 0
     odds = type_odds(lexicon, features)
     odds += _for_type(ner, np.where(one_word, _ONE_WORD_NER_ODDS, _NER_ODDS))
-    has_forename = np.isin(words.key[first], np.append(lexicon.male_names, lexicon.female_names))
+    forenames = lexicon.male_names, lexicon.female_names
+    has_forename = np.any([find(names, words.key[first]) >= 0 for names in forenames], axis=0)
     odds[has_forename & ~one_word & ~ends_in(COMMON), PERSON] += _FORENAME_ODDS
     guessed = _guess(ner, odds)
     guessed[ends_in(LEGAL) & ~one_word & (ner <= NAME)] = ORG
 
-    spelled = np.where(row >= 0, np.append(lexicon.entity, -1)[row], -1)
-    kb_type = np.append(lexicon.entity_type, NAME)[np.where(spans["entity"] >= 0, spans["entity"], spelled)]
+    spelled = _at(lexicon.entity, row, -1)
+    kb_type = _at(lexicon.entity_type, np.where(spans["entity"] >= 0, spans["entity"], spelled), NAME)
     # "French", as an alias of France.
-    is_alias = np.append(lexicon.is_alias, False)[row]
+    is_alias = _at(lexicon.is_alias, row, False)
     demonym = ((ner == GROUP) | ends_in(ADJECTIVE)) & is_alias & np.isin(kb_type, (PLACE, ORG))
     lone_word = one_word & ~marked & ~demonym
 
@@ -63,7 +65,14 @@ def settle_types(spans: pd.DataFrame, tokens: Tokens, words: Words, lexicon: Lex
     cases = [(types < MAIN_TYPES) | (types == NAME), types == THING, group_noun]
     fits = softmax(odds / _TEMPERATURE, axis=1) * np.select(cases, [1, _THING_CHANCE, _GROUP_CHANCE])[:, None]
     settled = spans.assign(type=types, row=np.where(namesake, -1, row), **dict(zip(FITS, fits.T, strict=True)))
-    return settled[~ordinary].reset_index(drop=True)
+    return settled.take(~ordinary)
+
+
+def _at(column: np.ndarray, rows: np.ndarray, otherwise: int) -> np.ndarray:
+    """A row of -1 gives `otherwise`."""
+    found = np.full(len(rows), otherwise, column.dtype)
+    found[rows >= 0] = column[rows[rows >= 0]]
+    return found
 
 
 def _for_type(types: np.ndarray, odds: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def _find_names(flags: np.ndarray, label: np.ndarray, begins: np.ndarray) -> np.
             capitalised |= flags[token] & CAPITAL > 0
         if capitalised and end - first <= MAX_NAME_TOKENS:
             is_company = end - first > 1 and flags[end - 1] & LEGAL
-            found[count] = first, end, ORG if is_company else kind
+            found[count, 0], found[count, 1], found[count, 2] = first, end, ORG if is_company else kind
             count += 1
         first = reach
     return found[:count]

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 
 import numpy as np
-import pandas as pd
 
 from pipeline.data.documents import Document
-from pipeline.data.mentions import NAMED
 from pipeline.data.tokens import Tokens
 from pipeline.link.lexicon import CAPITAL, PERSON, UPPER
 from pipeline.link.names import Names
+from pipeline.link.span_table import Spans
 from pipeline.link.words import BREAK, MARK, OF, PARTICLE, POSSESSIVE, Words
 
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
@@ -22,7 +21,7 @@ def bare_title(document: Document) -> str:
     return _QUALIFIER.sub("", document.title).strip()
 
 
-def opening_names(documents: list[Document], tokens: Tokens, words: Words, names: Names) -> pd.DataFrame:
+def opening_names(documents: list[Document], tokens: Tokens, words: Words, names: Names) -> Spans:
     """The title in full, with middle names, nicknames and ranks, where a document opens with it."""
     rows, kinds = [], names.type_at(np.arange(len(tokens)))
     bounds = np.searchsorted(tokens.document, np.arange(len(documents) + 1)).tolist()
@@ -46,4 +45,5 @@ def opening_names(documents: list[Document], tokens: Tokens, words: Words, names
             rows.append((first, end, PERSON))
         elif shared == title and end - first <= len(title) + 2:
             rows.append((first, end, kinds[end - 1]))
-    return pd.DataFrame(rows, columns=["first", "end", "ner"], dtype=int).assign(row=-1, form=NAMED, is_title=True)
+    firsts, ends, types = np.reshape(rows, (-1, 3)).T
+    return Spans.of(len(rows), first=firsts, end=ends, ner=types, is_title=True)

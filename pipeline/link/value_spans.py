@@ -6,14 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from pipeline.data.arrays import find
 from pipeline.data.documents import Document
-from pipeline.data.mentions import NAMED
 from pipeline.data.tokens import Tokens
 from pipeline.data.values import DATE, KINDS, Value
 from pipeline.link.lexicon import Lexicon, id_keys
+from pipeline.link.span_table import Spans
 from pipeline.values.text import find_values
 
 KIND_NAMES = {kind.lower(): kind for kind in KINDS} | {"year": DATE, "amount": "MONEY", "percentage": "PERCENT"}
@@ -36,28 +35,19 @@ def with_values(lexicon: Lexicon, values: Mapping[int, Value], wanted: Collectio
     )
 
 
-def value_spans(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> pd.DataFrame:
-    """first, end, start_char, end_char, type, entity (the KB's, or -1), given_id and value_name."""
+def value_spans(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Spans:
     kinds, types = set(lexicon.value_kinds.tolist()), lexicon.type_names
     rows = [
         (row, start, end, types.index(value.kind), value.id, _name(value, document.text[start:end]))
         for row, document in enumerate(documents)
         for start, end, value in find_values(document, kinds)
     ]
-    spans = pd.DataFrame(rows, columns=["document", "start_char", "end_char", "type", "given_id", "value_name"])
-    spans = at_tokens(spans.astype(dict.fromkeys(spans.columns[:4], int)), tokens)
-    known = find(lexicon.value_keys, id_keys(spans["given_id"]))
-    return spans.assign(entity=np.append(lexicon.value_entity, -1)[known], form=NAMED).drop(columns="document")
-
-
-def at_tokens(spans: pd.DataFrame, tokens: Tokens) -> pd.DataFrame:
-    """With the `first` and `end` tokens of each `document`, `start_char` and `end_char`, if it has any."""
-    # With the document in the high bits, offsets rise through the whole shard.
-    base, token_base = spans["document"].to_numpy() << 32, tokens.document.astype(np.int64) << 32
-    first = np.searchsorted(token_base + tokens.end, base + spans["start_char"], side="right")
-    end = np.searchsorted(token_base + tokens.start, base + spans["end_char"])
-    spans = spans.assign(first=first, end=end)[first < end]
-    return spans.assign(end=np.minimum(spans["end"], tokens.sentence_bounds[tokens.sentence[spans["first"]] + 1]))
+    if not rows:
+        return Spans.of(0)
+    document, start, end, kind, ids, names = map(list, zip(*rows, strict=True))
+    entity = np.append(lexicon.value_entity, -1)[find(lexicon.value_keys, id_keys(ids))]
+    spans = Spans.of(len(rows), start_char=start, end_char=end, type=kind, given_id=ids, value_name=names)
+    return spans.assign(entity=entity).at_tokens(document, tokens)
 
 
 def _name(value: Value, words: str) -> str:
