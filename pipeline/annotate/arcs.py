@@ -27,7 +27,7 @@ _FLOOR = 3  # cells of NONE under the stack and the buffer, so that their top th
 
 def can_decode(nlp: Language) -> bool:
     """A parser that joins tokens, with the label "subtok", has further rules."""
-    return is_plain(nlp, "parser") and "subtok" not in nlp.pipe_labels["parser"]
+    return is_plain(nlp, "parser") and "subtok" not in nlp.get_pipe("parser").labels  # type: ignore[attr-defined]
 
 
 def parse(parser: Any, docs: list[Doc]) -> None:

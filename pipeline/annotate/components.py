@@ -34,7 +34,7 @@ def load(folder: Path) -> Language:
         raise IrmieError("this spaCy pipeline has no dependency parser", "Choose another --spacy-model.", folder)
     speed_up(nlp)
     if isinstance(nlp.tokenizer, Tokenizer):
-        nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[attr-defined]
+        nlp.tokenizer.max_cache_size = _CACHED_WORDS
     return nlp
 
 

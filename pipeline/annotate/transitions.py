@@ -35,7 +35,7 @@ class MoveNetwork(NamedTuple):
 
 
 def is_plain(nlp: Language, name: str) -> bool:
-    """Whether the "parser" or "ner" is the usual greedy network, and no rule or second one sets or reads its results."""
+    """Whether the "parser" or "ner" is the usual greedy network, and nothing else sets or reads its results."""
     of_its_kind = [other for other in nlp.pipe_names if nlp.get_pipe_meta(other).factory == name]
     if of_its_kind != [name] or other_than_networks(nlp):
         return False

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 
 from kb.graph import with_mirrors
-from pipeline.data.arrays import find
 from pipeline.label.matching import FactIndex, Sets, label, pair_keys
 from pipeline.learn.adagrad import FOLDS, LabelledBags
 from pipeline.learn.supervision import Supervision
@@ -52,7 +51,7 @@ class BagLabeller:
         self.data, self.training, self.linked, self.parameters = data, data.training, data.training.linked, parameters
         self.facts, self.feedback = data.mirrored_facts, data.index(data.feedback, mirrored=True)
         self.decisions = with_mirrors(data.decisions, data.training.structure.inverse)
-        self.pairs = data.training.bags["pair"].to_numpy()  # of the bags, sorted
+        self.pairs = pd.Index(data.training.bags["pair"])
         self.relations_of_bag = self._relations_of_bags(self.facts)
 
     def label(self, relation: int) -> RelationLabels:
@@ -94,7 +93,7 @@ class BagLabeller:
 
     def _bags_of(self, pairs: np.ndarray) -> np.ndarray:
         """The bags of those of these pairs that have one."""
-        bags = find(self.pairs, pairs)
+        bags = self.pairs.get_indexer(pairs)
         return bags[bags >= 0]
 
     def _in_bags(self, pairs: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.annotate import entities
+from pipeline.annotate import arcs, entities
 from pipeline.annotate.parse import annotate
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
 from pipeline.data.documents import Document
@@ -29,7 +29,7 @@ def stock():
 
 def test_the_fast_networks_give_what_stock_spacy_gives(nlp, stock):
     assert nlp.get_pipe("tok2vec").model.name == "encoder"
-    assert entities.can_decode(nlp)
+    assert entities.can_decode(nlp) and arcs.can_decode(nlp)
     prose = [json.loads(line)["text"] for line in (EXAMPLE / "corpus.jsonl").read_text("utf-8").splitlines()[:20]]
     texts = [*SENTENCES, *(" ".join(text.split()) for text in prose)]
     tokens = annotate([Document("d", text) for text in texts], nlp)
@@ -43,6 +43,22 @@ def test_the_fast_networks_give_what_stock_spacy_gives(nlp, stock):
     assert [(*(column[row] for column in columns), tokens.head[row] - row) for row in range(len(tokens))] == [
         (w.text, w.tag_, w.dep_, w.ent_type_, w.ent_iob_ == "B", w.head.i - w.i) for w in words
     ]
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_the_parser_makes_the_moves_of_spacys_own(nlp, shuffled):
+    """Here it is free to end a sentence at most words. Shuffled words make it repair its arcs."""
+    random = np.random.default_rng(0)
+    prose = [json.loads(line)["text"] for line in (EXAMPLE / "corpus.jsonl").read_text("utf-8").splitlines()[:40]]
+    texts = [" ".join(random.permutation(text.split()) if shuffled else text.split()) for text in [*SENTENCES, *prose]]
+    ours = [nlp.make_doc(text) for text in texts]
+    for word in (word for doc in ours for word in doc[1:]):
+        word.is_sent_start = random.choice([None, False, True], p=[0.6, 0.37, 0.03])
+    ours = list(nlp.get_pipe("tok2vec").pipe(ours))
+    theirs = list(nlp.get_pipe("parser").pipe([doc.copy() for doc in ours]))
+    arcs.parse(nlp.get_pipe("parser"), ours)
+    found, expected = ([(w.head.i, w.dep_, w.is_sent_start) for doc in docs for w in doc] for docs in (ours, theirs))
+    assert found == expected
 
 
 PIECES = [

@@ -1,6 +1,10 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+from scipy.stats import ranksums
 from sklearn.metrics import roc_auc_score
 
 from kb.graph import Structure
@@ -8,6 +12,7 @@ from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.training_set import MIN_MATCHED, TrainingSet
 from pipeline.learn.adagrad import FOLDS, LabelledBags, fit_bags
+from pipeline.learn.bag_labels import BagLabeller
 from pipeline.learn.bag_regression import BagRegression, scores_higher
 from pipeline.learn.supervision import Supervision
 from pipeline.score.calibrated import CalibratedScorer
@@ -56,6 +61,62 @@ def test_a_planted_pattern_is_recovered_and_finds_the_missing_facts():
     result = fit(rows, known)
     assert result.weights[CUE] > 3 * np.abs(result.weights[CUE + 1 :]).max()
     assert roc_auc_score(true[~known], result.held_out[~known]) > 0.99
+
+
+def plain_adagrad(counts, bags, left_out, rate, prior_rate):
+    """One epoch for one model, with a penalty of 1. The last weight is the bias."""
+    rows = [[*counts.indices[start:end], -1] for start, end in pairwise(counts.indptr)]
+    members = [rows[start:end] for start, end in pairwise(bags.bounds)]
+    decay = [1 / sum(any(f in row for row in own) for own in members) for f in range(counts.shape[1])] + [0]
+    weights, priors = np.append(np.zeros(counts.shape[1]), -3), np.array([-4.0, 0])
+    squares, prior_squares = np.full(len(weights), 0.1), np.full(2, 0.1)
+    for bag in np.random.default_rng(0).permutation(len(members)):
+        p, b = expit([weights[row].sum() for row in members[bag]]), expit(priors @ bags.prior[bag])
+        false = (1 - b) * np.prod(1 - p)
+        chance = bags.coverage[bag] * (1 - false)
+        error = -1 / chance if bags.known[bag] else 1 / (1 - chance)
+        slope = bags.coverage[bag] * false * error * bags.weight[bag] * (bags.fold[bag] != left_out)
+        prior_squares += (slope * b * bags.prior[bag]) ** 2
+        priors -= prior_rate * slope * b * bags.prior[bag] / np.sqrt(prior_squares)
+        for row, gradient in zip(members[bag], slope * p, strict=True):
+            for f in row:
+                squares[f] += gradient**2
+                step = rate / np.sqrt(squares[f])
+                weights[f] = (weights[f] - step * gradient) / (1 + step * decay[f])
+    return weights, np.array([max(weights[row].sum() for row in own) for own in members])
+
+
+def test_the_four_models_are_those_of_plain_adagrad():
+    random, count = np.random.default_rng(0), 120
+    bounds = np.append(0, random.integers(1, 4, count).cumsum())
+    counts = FeatureMatrix.from_hashes(5 * np.arange(bounds[-1] + 1), random.integers(0, 30, 5 * bounds[-1])).counts
+    prior, fold = np.column_stack([np.ones(count), random.random(count)]).astype(np.float32), np.arange(count) % FOLDS
+    known, coverage, weight = random.random(count) < 0.3, random.uniform(0.2, 0.9, count), random.uniform(1, 3, count)
+    bags = LabelledBags(bounds, known, coverage, prior, np.ones(count, bool), weight, fold)
+    result = fit_bags(counts, bags, penalty=1, epochs=1, rate=0.1, prior_rate=0.15)
+    *folds, (weights, _) = (plain_adagrad(counts, bags, left_out, 0.1, 0.15) for left_out in range(FOLDS + 1))
+    assert [*result.weights, result.bias] == pytest.approx(weights, abs=1e-4)
+    assert result.held_out == pytest.approx(np.choose(fold, [logits for _, logits in folds]), abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rank_sum_test_is_scipys(seed):
+    random = np.random.default_rng(seed)
+    facts, others = random.integers(1, 7, 15), random.integers(0, 6, 40)
+    p = ranksums(facts, others, alternative="greater").pvalue
+    assert scores_higher(facts, others, 1.001 * p) and not scores_higher(facts, others, 0.999 * p)
+
+
+def test_another_relation_is_a_prior_if_it_overlaps_and_differs():
+    pairs = pd.DataFrame({"head": np.arange(100), "tail": 100, "head_type": 0, "tail_type": 0})
+    pairs = pairs.assign(pair=pair_keys(pairs["head"], pairs["tail"])).sort_values("pair")
+    own, twin, overlapping, apart = range(40), range(45), range(25, 70), range(35, 90)
+    given = [(head, r, 100) for r, heads in enumerate([own, twin, overlapping, apart]) for head in heads]
+    structure, signatures = Structure([-1] * 4, [False] * 4), np.ones((4, 1, 1), bool)
+    training = TrainingSet(pairs, pd.DataFrame(), pd.DataFrame(), signatures, list("abcd"), ("T",), structure, 1)
+    syntax, facts = pd.DataFrame({"denied": [False] * 100}), pd.DataFrame(given, columns=["head", "relation", "tail"])
+    labels = BagLabeller(Supervision(training, None, syntax, facts), BagRegression()).label(0)
+    assert labels.bags.prior[:, 2:].tolist() == [[head in overlapping] for head in pairs["head"]]
 
 
 def test_held_out_scores_do_not_know_their_own_label():
