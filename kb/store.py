@@ -190,7 +190,6 @@ def _cells(rows: pd.DataFrame) -> list[object]:
 def _insert_groups(connection: Connection, name: str, columns: list[str], cells: list[object], size: int) -> None:
     """Insert `size` rows with each statement. Starting a statement takes longer than storing a row."""
     width, row = size * len(columns), f"({', '.join('?' * len(columns))})"
+    statement = f"INSERT INTO {name} ({', '.join(columns)}) VALUES {', '.join([row] * size)}"
     if groups := [tuple(cells[start : start + width]) for start in range(0, len(cells), width)]:
-        connection.exec_driver_sql(
-            f"INSERT INTO {name} ({', '.join(columns)}) VALUES {', '.join([row] * size)}", groups
-        )
+        connection.exec_driver_sql(statement, groups)

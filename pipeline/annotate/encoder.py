@@ -71,7 +71,8 @@ def _encoder(original: Model) -> Model:
         _activate(tables.predict(attributes[first]) @ mix[0], *mix[1:], embedded)
 
         lengths = np.array([len(doc) for doc in docs])
-        # Each document takes an even number of rows, so that how its sums are rounded does not depend on the others.
+        # Rows are convolved in pairs. So the margins and each document take an even number, and how a document's sums
+        # are rounded does not depend on the lengths of the others.
         padded = lengths + pad + (lengths + pad) % 2
         starts = 2 * pad + padded.cumsum() - padded
         rows = np.zeros((2 * pad + padded.sum() + 2, width), np.float32)

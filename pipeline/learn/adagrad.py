@@ -109,11 +109,8 @@ def _epoch(
     prior_rate: np.float32,
 ) -> None:
     p = np.empty((len(bounds), LANES), np.float32)  # one row a sentence of the bag
-    slope, gradient, scaled = (
-        np.empty(_MODELS, np.float32),
-        np.empty(_MODELS, np.float32),
-        np.empty(_MODELS, np.float32),
-    )
+    slope, gradient = np.empty(_MODELS, np.float32), np.empty(_MODELS, np.float32)
+    prior_gradient = np.empty(_MODELS, np.float32)
     one, zero = np.float32(1), np.float32(0)
     for turn, bag in enumerate(order):
         # Bags come in random order. Each line asks early for the memory that the next one will read.
@@ -141,8 +138,8 @@ def _epoch(
             gradient[model] = slope[model] * unstated
         for column in range(len(priors)):
             for model in range(_MODELS):
-                scaled[model] = gradient[model] * prior[bag, column]
-            adagrad_step(priors, column, scaled, zero, prior_rate)
+                prior_gradient[model] = gradient[model] * prior[bag, column]
+            adagrad_step(priors, column, prior_gradient, zero, prior_rate)
         for sentence in range(size):
             for model in range(_MODELS):
                 gradient[model] = slope[model] * p[sentence, model]

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from kb.knowledge import KnowledgeBase
 from pipeline.model.model import TrainedModel
@@ -25,8 +22,8 @@ def database_tables(results: Results, kb: KnowledgeBase, model: TrainedModel) ->
     yield "entities", kb.entities.assign(given=True, type=types)
     fed_back = [model.feedback[[f"{side}_id", side]].set_axis(["id", "name"], axis=1) for side in ("head", "tail")]
     others = pd.concat([results.new_entities[["id", "name", "type"]], *fed_back]).drop_duplicates("id")
-    is_given = pc.is_in(pa.array(others["id"], pa.large_string()), pa.array(ids))  # pandas would loop over the ids
-    yield "entities", others[~np.asarray(is_given)].sort_values("id").assign(given=False)
+    is_given = pd.Index(ids).get_indexer(others["id"]) >= 0  # `isin` would loop over the ids in Python
+    yield "entities", others[~is_given].sort_values("id").assign(given=False)
     aliases = [kb.aliases.assign(entity_id=ids[kb.aliases["entity"]]), _found_aliases(results.new_entities)]
     yield "aliases", pd.concat(aliases).drop_duplicates(["entity_id", "alias"])
     for start in range(0, len(kb.facts), _FACTS_A_BATCH):
