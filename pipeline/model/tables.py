@@ -22,7 +22,8 @@ def database_tables(results: Results, kb: KnowledgeBase, model: TrainedModel) ->
     yield "entities", kb.entities.assign(given=True, type=types)
     fed_back = [model.feedback[[f"{side}_id", side]].set_axis(["id", "name"], axis=1) for side in ("head", "tail")]
     others = pd.concat([results.new_entities[["id", "name", "type"]], *fed_back]).drop_duplicates("id")
-    yield "entities", others[~others["id"].isin(ids)].sort_values("id").assign(given=False)
+    is_given = pd.Index(ids).get_indexer(others["id"]) >= 0  # `isin` would loop over the ids in Python
+    yield "entities", others[~is_given].sort_values("id").assign(given=False)
     aliases = [kb.aliases.assign(entity_id=ids[kb.aliases["entity"]]), _found_aliases(results.new_entities)]
     yield "aliases", pd.concat(aliases).drop_duplicates(["entity_id", "alias"])
     for start in range(0, len(kb.facts), _FACTS_A_BATCH):
