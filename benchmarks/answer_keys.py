@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from sqlalchemy import Connection
 
@@ -60,7 +60,7 @@ class ByName:
                     self.wanted.add((row["doc"], number))
 
     def match(self, connection: Connection) -> Matches:
-        key, cited = self.scorer.key, {}
+        key, cited = self.scorer.key, dict[tuple[Triple, str], Any]()
         for head_id, relation, tail_id, head, tail, document, *spans in connection.exec_driver_sql(_CITED):
             if (document, relation) in self.stated:
                 empty = self.scorer.Found(document, relation, 0, {key(head)}, {key(tail)})

@@ -51,7 +51,8 @@ def list_unmatched(connection: Connection, relations: list[str], limit: int) -> 
     own, names = f"relation IN {_LISTED}", json.dumps(relations)
     counts = f"SELECT reason, count(*) FROM unmatched WHERE {own} GROUP BY 1 ORDER BY 2 DESC, 1"
     facts = f"SELECT * FROM unmatched_facts WHERE {own} AND coalesce(near_head, near_tail)"
-    examples = f"{facts} NOT NULL UNION ALL {facts} IS NULL LIMIT ?"
+    near = "(SELECT entity_id FROM near_spellings)"  # asked first, so that the other facts are joined to no names
+    examples = f"{facts} NOT NULL AND (+head_id IN {near} OR +tail_id IN {near}) UNION ALL {facts} IS NULL LIMIT ?"
     query = connection.exec_driver_sql
     return list(query(counts, (names,))), list(query(examples, (names, names, limit)))
 
