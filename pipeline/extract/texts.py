@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from pipeline.annotate.spacy_pipeline import provide
 from pipeline.data.documents import Document, Skipped
@@ -56,7 +57,9 @@ class TextExtractor:
             limit = check_limit(None, sum(len(document.text) for document in batch))
             for stored, model in self.models:
                 wanted = Wanted(min_score, stored.accept_score)
-                verifier = partial(answer, model.verification.verifier) if model.verification else None
+                verifier = (
+                    partial(answer, model.verification.verifier, threads=cpu_count()) if model.verification else None
+                )
                 rows, in_part = propose_mentions(batch, tokens[model.spacy_model], model, wanted)
                 parts.append(stored.own_rows(settle_mentions(rows, model, wanted, verifier, limit)))
                 skipped += in_part

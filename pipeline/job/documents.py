@@ -24,6 +24,7 @@ def learn_document_model(
     model: DocumentModel,
     evidence: pd.DataFrame,
     facts_file: Path,
+    decisions: pd.DataFrame,
     signatures: np.ndarray,
     mentions: Path,
     map_shards: MapShards,
@@ -37,20 +38,24 @@ def learn_document_model(
     in_taught = known[plain["document"].isin(evidence.loc[facts.hold(evidence), "document"])]
     coverage = (in_taught.sum() + 1) / (len(in_taught) + 2)
     tables, matrices = list[pd.DataFrame](), list[FeatureMatrix]()
-    calls = [(shard, signatures.any(axis=0), facts_file) for shard in list_shards(mentions)]
+    decided = np.repeat(pair_keys(decisions["head"], decisions["tail"]), model.reviewed_weight)
+    calls = [(shard, signatures.any(axis=0), facts_file, decided) for shard in list_shards(mentions)]
     for table, matrix in map_shards(_read_shard, calls, "Documents"):
         tables.append(table)
         matrices.append(matrix)
         if sum(map(len, tables)) >= model.max_pairs:
             break
-    fitted = model.clone().fit(pd.concat(tables), FeatureMatrix.stack(matrices), facts, signatures, coverage)
+    fitted = model.clone().fit(pd.concat(tables), FeatureMatrix.stack(matrices), facts, decisions, signatures, coverage)
     return fitted if np.isfinite(fitted.biases_).any() else None
 
 
-def _read_shard(files: ShardFiles, allowed: np.ndarray, facts_file: Path) -> tuple[pd.DataFrame, FeatureMatrix]:
+def _read_shard(
+    files: ShardFiles, allowed: np.ndarray, facts_file: Path, decided: np.ndarray
+) -> tuple[pd.DataFrame, FeatureMatrix]:
     """The pairs of the documents that have a given fact, each by its text alone and again beside the KB's other facts.
 
-    So one model learns to judge both the documents that have given facts and those that have none.
+    So one model learns to judge both the documents that have given facts and those that have none. A pair is there once
+    more for each time that it is among the `decided` keys.
     """
     candidates, facts = find_document_pairs(files.load(), allowed), FactIndex.load(facts_file)
     head_type, tail_type = candidates.shard.mentions.type[candidates.pairs.T]
@@ -59,5 +64,6 @@ def _read_shard(files: ShardFiles, allowed: np.ndarray, facts_file: Path) -> tup
     taught = np.flatnonzero(np.isin(candidates.document, candidates.document[is_fact]))
     by_text = document_features(candidates)
     with_facts, beside = with_known_facts(by_text, candidates, facts)
-    again = np.flatnonzero(beside)
+    times = pd.Series(decided).value_counts().reindex(table["pair"], fill_value=0).to_numpy()
+    again = np.repeat(np.arange(len(table)), beside + times)
     return table.iloc[np.append(taught, again)], FeatureMatrix.stack([by_text[taught], with_facts[again]])

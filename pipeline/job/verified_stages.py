@@ -190,14 +190,16 @@ def extract(
     model: Path,
     max_checks: int | None,
     parameters: Assignments,
+    decisions: Decisions,
 ) -> None:
     """Score all candidates, by their documents too if the KB can teach that. Then check the best of each new fact."""
-    from kb.graph import triples
+    from kb.graph import triples, with_mirrors
     from kb.knowledge import KnowledgeBase
     from pipeline.job.checks import CachedVerifier
     from pipeline.job.documents import learn_document_model
     from pipeline.job.evidence import gather_evidence, save_evidence
     from pipeline.label.matching import FactIndex
+    from pipeline.learn.supervision import number_decisions
     from pipeline.model.by_documents import DocumentJudge
     from pipeline.model.confirmation import confirm_evidence
     from pipeline.model.files import load_model
@@ -214,8 +216,9 @@ def extract(
         learner, facts_file = VERIFIED_FACT_SYSTEM.with_parameters(parameters).documents, out / "facts.npz"
         assert learner
         given.save(facts_file)  # for the workers
+        decided = with_mirrors(number_decisions(decisions, knowledge), trained.inverses)
         signatures = trained.scorer.signatures_
-        if documents := learn_document_model(learner, evidence, facts_file, signatures, mentions, workers.map):
+        if documents := learn_document_model(learner, evidence, facts_file, decided, signatures, mentions, workers.map):
             evidence, new_entities = gather_evidence(mentions, model, workers.map, DocumentJudge(documents, facts_file))
         facts_file.unlink()
     judge = CachedVerifier(trained.verification.verifier, cache, workers.map)

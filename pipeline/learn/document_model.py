@@ -31,6 +31,7 @@ class DocumentModel(Storable):
         plainly state. Otherwise it would learn which entities the KB knows.
     max_pairs: to learn from.
     negatives, negatives_a_fact: each relation learns from a sample of this many other pairs.
+    reviewed_weight: how many times over a pair that the user has decided is learned from.
     penalty: of the L2 norm.
     sentence_weight, neutral: that share, and the sentence's log odds that say nothing either way.
     unstated: the score that stands for a fact which no sentence suggests.
@@ -42,6 +43,7 @@ class DocumentModel(Storable):
     max_pairs: int = 600_000
     negatives: int = 6_000
     negatives_a_fact: int = 10
+    reviewed_weight: int = 6
     penalty: float = 20.0
     sentence_weight: float = 0.5
     neutral: float = -1.0
@@ -55,7 +57,13 @@ class DocumentModel(Storable):
     coverage_: np.ndarray = learned()
 
     def fit(
-        self, pairs: pd.DataFrame, features: FeatureMatrix, facts: FactIndex, signatures: np.ndarray, coverage: float
+        self,
+        pairs: pd.DataFrame,
+        features: FeatureMatrix,
+        facts: FactIndex,
+        decisions: pd.DataFrame,
+        signatures: np.ndarray,
+        coverage: float,
     ) -> Self:
         """`pairs` has `pair` (its key), `head_type` and `tail_type`."""
         from sklearn.linear_model import LogisticRegression  # slow to import, and of no use to a worker
@@ -65,13 +73,18 @@ class DocumentModel(Storable):
         self.hashes_, self.signatures_, self.coverage_ = features.hashes[order], signatures, np.array(coverage)
         self.weights_ = np.zeros((len(order), len(signatures)), np.float32)
         self.biases_ = np.full(len(signatures), -np.inf, np.float32)
+        accepted, rejected = (
+            FactIndex.of(decisions[decisions["accepted"] == yes], len(signatures)) for yes in (True, False)
+        )
         for relation, signature in enumerate(signatures):
             rows = np.flatnonzero(signature[pairs["head_type"], pairs["tail_type"]])
-            known = facts.holds(relation, pairs["pair"].to_numpy()[rows])
-            if min(pairs["pair"].iloc[rows[known]].nunique(), (~known).sum()) <= MIN_MATCHED:
+            keys = pairs["pair"].to_numpy()[rows]
+            is_rejected = rejected.holds(relation, keys)
+            known = (facts.holds(relation, keys) | accepted.holds(relation, keys)) & ~is_rejected
+            if min(len(np.unique(keys[known])), (~known).sum()) <= MIN_MATCHED:
                 continue
             rate = min(1, (self.negatives + self.negatives_a_fact * known.sum()) / len(rows))
-            drawn = known | (random.random(len(rows)) < rate)
+            drawn = known | is_rejected | (random.random(len(rows)) < rate)
             model = LogisticRegression(C=1 / self.penalty, solver="liblinear", intercept_scaling=10, tol=0.01)
             model.fit(matrix[rows[drawn]], known[drawn])
             self.weights_[:, relation] = model.coef_[0, order]

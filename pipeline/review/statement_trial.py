@@ -72,6 +72,6 @@ def _passage(fact: Fact) -> tuple[str, str, str]:
 
 @lru_cache(maxsize=4096)  # each try repeats the run's own statement
 def _log_odds(verifier: str, passage: str, statement: str) -> float:
-    from pipeline.verify.runtime import run_checks
+    from pipeline.verify.runtime import answer
 
-    return float(run_checks(verifier, [(passage, statement)])[0])
+    return float(answer(verifier, [(passage, statement)]).log_odds[0])

@@ -57,8 +57,8 @@ def weigh_roles(facts: pd.DataFrame, documents: np.ndarray, lifts: np.ndarray, w
         met = met.sort_values("chance", ascending=False, kind="stable").drop_duplicates(["fact", "role", "role_other"])
         shifts = np.log1p(met["chance"].to_numpy() * (lifts[met["role"], met["role_other"]] - 1))
         against, support = (np.bincount(met["fact"], side(shifts, 0), len(facts)) for side in (np.minimum, np.maximum))
-        support -= (np.bincount(relation, support * start) / np.maximum(np.bincount(relation, start), 1e-9))[relation]
-        scores = np.where(is_given, 1, expit(log_odds_of(start) + weight * (against + support)))
+        usual = np.bincount(relation, support * start) / np.maximum(np.bincount(relation, start), 1e-9)
+        scores = np.where(is_given, 1, expit(log_odds_of(start) + weight * (against + support - usual[relation])))
     return np.where(is_given, facts["score"], scores)
 
 

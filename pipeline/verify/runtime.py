@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,24 +21,23 @@ from pipeline.hub import onnx_session
 from pipeline.verify.answers import NO_ANSWERS, Answers, Check
 from pipeline.verify.source import VerifierFiles, provide_verifier
 
-Model = Callable[[Sequence[Check]], tuple[np.ndarray, np.ndarray]]  # the logits, and the vectors of `Answers`
+# From checks and a number of threads to the logits, and the vectors of `Answers`.
+Model = Callable[[Sequence[Check], int], tuple[np.ndarray, np.ndarray]]
 
 MAX_TOKENS = 256
 _BATCH = 32
 
 
-def answer(name: str, checks: Sequence[Check]) -> Answers:
+def answer(name: str, checks: Sequence[Check], threads: int = 1) -> Answers:
+    """Workers each use one thread. A check that is asked twice is made once."""
     if not checks:
         return NO_ANSWERS
     label, model = _load(name)
-    logits, vectors = model(checks)
+    distinct: dict[Check, int] = {}
+    rows = [distinct.setdefault(check, len(distinct)) for check in checks]
+    logits, vectors = model(list(distinct), threads)
     log_odds = logits[:, label] - logsumexp(np.delete(logits, label, axis=1), axis=1)
-    return Answers(log_odds.astype(np.float32), vectors.astype(np.float16))
-
-
-def run_checks(name: str, checks: Sequence[Check]) -> np.ndarray:
-    """The log odds that each passage entails its statement."""
-    return answer(name, checks).log_odds
+    return Answers(log_odds.astype(np.float32), vectors.astype(np.float16)).take(np.array(rows))
 
 
 def _statement_vector(states: np.ndarray, parts: list[int | None]) -> np.ndarray:
@@ -79,13 +79,14 @@ def _with_onnx(files: VerifierFiles) -> Model:
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
 
-    def run(checks: Sequence[Check]) -> tuple[np.ndarray, np.ndarray]:
-        logits, vectors = [], []
-        for check in checks:
-            tokens = tokenizer.encode(*check)
-            own_logits, states = session.run(None, {"ids": tokens.ids})
-            logits.append(own_logits)
-            vectors.append(_statement_vector(states, tokens.sequence_ids))
+    def read(check: Check) -> tuple[np.ndarray, np.ndarray]:
+        tokens = tokenizer.encode(*check)
+        logits, states = session.run(None, {"ids": tokens.ids})
+        return logits, _statement_vector(states, tokens.sequence_ids)
+
+    def run(checks: Sequence[Check], threads: int) -> tuple[np.ndarray, np.ndarray]:
+        with ThreadPoolExecutor(threads) as pool:
+            logits, vectors = zip(*pool.map(read, checks), strict=True)
         return np.vstack(logits), np.vstack(vectors)
 
     return run
@@ -115,7 +116,8 @@ def with_transformers(files: VerifierFiles) -> Model:
         raise IrmieError(cause, "Choose an entailment model that has safetensors weights.", files.folder) from error
     model.to(device).eval()
 
-    def run(checks: Sequence[Check]) -> tuple[np.ndarray, np.ndarray]:
+    def run(checks: Sequence[Check], threads: int) -> tuple[np.ndarray, np.ndarray]:
+        """PyTorch has threads of its own."""
         lengths = [len(passage) for passage, _ in checks]
         order = np.argsort(lengths, kind="stable")  # so that a batch needs little padding
         logits, vectors = [], []

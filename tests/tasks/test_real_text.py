@@ -11,7 +11,10 @@ import pytest
 import irmie
 from pipeline.job.evidence import gather_evidence
 from pipeline.job.settings import EXAMPLE
+from pipeline.label.matching import FactIndex
 from pipeline.learn.document_model import DocumentModel
+from pipeline.learn.supervision import no_facts
+from pipeline.model.by_documents import DocumentJudge
 from pipeline.model.files import load_model
 
 FIRMS = [
@@ -111,11 +114,13 @@ def test_a_kb_that_covers_the_corpus_teaches_what_documents_imply(covered):
     assert result.new_facts["reason"].str.contains("the whole document").all()
 
 
-def test_the_document_judges_a_sentence_s_pair_whatever_its_likeliest_types(covered):
+def test_the_document_judges_a_sentence_s_pair_whatever_its_likeliest_types(covered, tmp_path):
     (mentions,), (folder,) = covered[0].glob("cache/mentions-*"), covered[0].glob("models/model-*")
     model, judge = load_model(folder), DocumentModel()
     judge.hashes_, judge.weights_, judge.biases_ = np.zeros(1, np.uint32), np.zeros((1, 1)), np.array([2.0])
-    judge.signatures_ = np.zeros_like(model.scorer.signatures_)
+    judge.signatures_, judge.coverage_ = np.zeros_like(model.scorer.signatures_), np.array(0.5)
+    FactIndex.of(no_facts(), 1).save(tmp_path / "facts.npz")
+    judge = DocumentJudge(judge, tmp_path / "facts.npz")
     evidence, _ = gather_evidence(mentions, folder, lambda work, calls, _: starmap(work, calls), judge)
     assert len(evidence) >= 140
     assert (evidence["by_document"] == 2).all()

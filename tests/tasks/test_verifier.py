@@ -10,7 +10,7 @@ import irmie
 from pipeline.job.checks import CachedVerifier
 from pipeline.job.settings import EXAMPLE
 from pipeline.job.workers import Workers
-from pipeline.verify.runtime import run_checks
+from pipeline.verify.runtime import answer
 from pipeline.verify.source import DEFAULT_VERIFIER
 
 FACTS, ENTITIES = (pd.read_csv(EXAMPLE / f"{name}.tsv", sep="\t") for name in ("facts", "entities"))
@@ -117,4 +117,4 @@ def test_checks_on_dask_give_the_same_answers(serve, port, tmp_path):
     checks = [(text, "Corvane Steel supplies Pinnock Foods.") for text in TEXTS[:12]]
     with closing(Workers(scheduler=address)) as workers:
         on_dask = CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers.map)(checks)
-    assert on_dask.tolist() == pytest.approx(run_checks(DEFAULT_VERIFIER, checks).tolist())
+    assert on_dask.log_odds.tolist() == pytest.approx(answer(DEFAULT_VERIFIER, checks).log_odds.tolist())

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from kb.review import reject
 from kb.store import read_decisions, read_edits
 from pipeline.review import statement_trial
+from pipeline.verify.answers import Answers
 from tests.results import found, listed, store
 
 MARKUP = "<img src=x onerror=alert(1)>'\"&"
@@ -36,13 +37,14 @@ def checks(monkeypatch):
     """What a verifier is asked that agrees wherever the passage has the statement's second word."""
     asked = []
 
-    def run_checks(_, checks):
+    def answer(_, checks):
         asked.extend(checks)
-        return np.array([4.0 if statement.split()[1] in passage else -4.0 for passage, statement in checks])
+        log_odds = np.array([4.0 if statement.split()[1] in passage else -4.0 for passage, statement in checks])
+        return Answers(log_odds, np.zeros((len(checks), 1)))
 
     statement_trial._log_odds.cache_clear()
     monkeypatch.setattr(statement_trial, "verifier_of", lambda *_: "words")
-    monkeypatch.setattr("pipeline.verify.runtime.run_checks", run_checks)
+    monkeypatch.setattr("pipeline.verify.runtime.answer", answer)
     return asked
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from kb.errors import IrmieError
 from pipeline.job.checks import CachedVerifier
-from pipeline.verify.runtime import run_checks, with_transformers
+from pipeline.verify.runtime import answer, with_transformers
 from pipeline.verify.source import DEFAULT_VERIFIER, provide_verifier
 
 FILLER = "The mill stood by the river for many years, and nobody in the town thought much about it. "
@@ -23,31 +23,38 @@ CHECKS = [
 ]
 
 
+def as_lists(answers):
+    return [column.tolist() for column in answers]
+
+
 def test_a_statement_that_follows_scores_high_and_others_low():
-    assert (run_checks(DEFAULT_VERIFIER, CHECKS) > 0).tolist() == [True, True, True, False, False]
+    assert (answer(DEFAULT_VERIFIER, CHECKS).log_odds > 0).tolist() == [True, True, True, False, False]
 
 
-def test_a_score_does_not_depend_on_the_other_checks():
-    assert run_checks(DEFAULT_VERIFIER, CHECKS).tolist() == [run_checks(DEFAULT_VERIFIER, [c])[0] for c in CHECKS]
+def test_an_answer_depends_neither_on_the_other_checks_nor_on_threads():
+    checks = [*CHECKS, CHECKS[1]]
+    together = answer(DEFAULT_VERIFIER, checks, threads=3)
+    for row, check in enumerate(checks):
+        assert as_lists(together.take([row])) == as_lists(answer(DEFAULT_VERIFIER, [check]))
 
 
 def test_the_runtime_is_told_not_to_report_on_its_use():
-    run_checks(DEFAULT_VERIFIER, CHECKS[:1])
+    answer(DEFAULT_VERIFIER, CHECKS[:1])
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_a_passage_of_any_length_is_read():
-    assert np.isfinite(run_checks(DEFAULT_VERIFIER, [(FILLER * 200, "A mill stood."), ("", "")])).all()
+    answers = answer(DEFAULT_VERIFIER, [(FILLER * 200, "A mill stood."), ("", "")])
+    assert all(np.isfinite(column).all() for column in answers)
 
 
 def test_the_quick_runtime_agrees_with_transformers():
     pytest.importorskip("transformers")
-    files = provide_verifier(DEFAULT_VERIFIER)
-    odds = np.exp(with_transformers(files)(CHECKS))
-    entailed = odds[:, files.entailment_label]
-    assert run_checks(DEFAULT_VERIFIER, CHECKS) == pytest.approx(
-        np.log(entailed / (odds.sum(axis=1) - entailed)), abs=1
-    )
+    files, quick = provide_verifier(DEFAULT_VERIFIER), answer(DEFAULT_VERIFIER, CHECKS)
+    logits, vectors = with_transformers(files)(CHECKS, 1)
+    entailed = np.exp(logits[:, files.entailment_label])
+    assert quick.log_odds == pytest.approx(np.log(entailed / (np.exp(logits).sum(axis=1) - entailed)), abs=1)
+    assert min(np.corrcoef(ours, theirs)[0, 1] for ours, theirs in zip(quick.vectors, vectors, strict=True)) > 0.95
 
 
 def test_no_check_is_made_twice_even_after_a_kill(tmp_path):
@@ -63,8 +70,9 @@ def test_no_check_is_made_twice_even_after_a_kill(tmp_path):
     file.write_bytes(file.read_bytes()[:-5])  # the last answer was being written
     second = CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)(CHECKS)
     assert made == [*CHECKS[:3], *CHECKS[2:]]
-    assert CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)(CHECKS).tolist() == second.tolist()
-    assert (len(made), first[:3].tolist()) == (6, second[:3].tolist())
+    assert as_lists(CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)(CHECKS)) == as_lists(second)
+    assert (len(made), as_lists(first.take([0, 1, 2]))) == (6, as_lists(second.take([0, 1, 2])))
+    assert as_lists(second) == as_lists(answer(DEFAULT_VERIFIER, CHECKS))
 
 
 def test_a_model_of_another_task_is_refused(tmp_path):

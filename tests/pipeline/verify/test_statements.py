@@ -7,6 +7,7 @@ from kb.readers.relations import read_relations
 from pipeline.data.documents import Document
 from pipeline.features.assertion import describe_syntax
 from pipeline.label.pairing import find_candidates
+from pipeline.verify.answers import Answers
 from pipeline.verify.drafting import from_name, from_sentences
 from pipeline.verify.final_check import FinalCheck, Verification
 from pipeline.verify.passages import cut_passages
@@ -35,6 +36,11 @@ def candidate(shard_of):
         ("worksFor", "{head} works for {tail}."),
         ("is agent of", "{head} is an agent of {tail}."),
         ("http://example.org/terms#home_port", "The home port of {head} is {tail}."),
+        ("suppliers", "{tail} is one of the suppliers of {head}."),
+        ("class_of", "{head} is a class of {tail}."),
+        ("moored_at_port", "{head} was moored at {tail}."),
+        ("port_of_call", "The port of call of {head} is {tail}."),
+        ("town_trained", "{head} trained in {tail}."),
         ("P19", None),
         ("rel_7", None),
     ],
@@ -100,7 +106,8 @@ def test_names_stay_text():
 
 
 def by_length(checks):
-    return np.array([len(statement) for _, statement in checks], float)
+    lengths = np.array([len(statement) for _, statement in checks], float)
+    return Answers(lengths, lengths[:, None])
 
 
 def passages(count):
@@ -108,8 +115,9 @@ def passages(count):
 
 
 def test_the_best_alternative_counts():
-    statements = [Statements(["{head}{tail}", "{head} {tail}"]), Statements([])]
-    assert check_relations(by_length, passages(2), np.array([1, 0]), statements).tolist() == [0, 3]
+    statements = [Statements(["{head}{tail}", "{head} {tail}"]), Statements(["{head}  {tail}", "{tail}"])]
+    best = check_relations(by_length, passages(2), np.array([1, 0]), statements)
+    assert (best.log_odds.tolist(), best.vectors.tolist()) == ([4, 3], [[4], [3]])
 
 
 def test_the_limit_goes_to_the_best_rows_and_counts_each_alternative():

@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from pipeline.verify.answers import Answers
+from pipeline.verify.final_check import FinalCheck, Verification, shifted
+from pipeline.verify.statements import Statements
+from pipeline.verify.student import Student
+
+SIZE = 600
+
+
+def lessons(seed):
+    """The first number of a vector decides relation 0 and the second relation 1. The extractor knows that roughly."""
+    random = np.random.default_rng(seed)
+    vectors, relation = random.normal(size=(SIZE, 8)), np.arange(SIZE) % 2
+    truth = vectors[np.arange(SIZE), relation]
+    table = pd.DataFrame({"relation": relation, "score": expit(2 * truth + 3 * random.normal(size=SIZE))})
+    return table.assign(given=False, verdict=np.nan), Answers(np.zeros(SIZE), vectors), truth > 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_student_beats_a_noisy_teacher_on_unseen_sentences(seed):
+    student, (table, answers, truth) = Student().fit(*lessons(seed)[:2], relations=2), lessons(seed + 10)
+    predicted = student.predict(answers.vectors, table["relation"].to_numpy())
+    assert ((predicted > 0.5) == truth).mean() > ((table["score"] > 0.5) == truth).mean() + 0.1
+
+
+def test_a_verdict_overrules_the_teacher_and_a_given_fact_sways_it():
+    table, answers, _ = lessons(0)
+
+    def mean(taught):
+        return Student().fit(taught, answers, 2).predict(answers.vectors, table["relation"].to_numpy()).mean()
+
+    assert mean(table.assign(verdict=0.0)) == pytest.approx(0, abs=1e-6)
+    assert mean(table.assign(given=True)) > mean(table) + 0.1
+
+
+def test_a_relation_without_lessons_gets_what_all_share():
+    table, answers, _ = lessons(0)
+    student = Student().fit(table, answers, relations=3)
+    predicted = student.predict(answers.vectors, np.full(SIZE, 2))
+    assert np.corrcoef(predicted, answers.vectors[:, :2].sum(axis=1))[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("student", [None, Student()])
+def test_no_score_is_left_unchecked_that_a_check_could_lift_to_the_threshold(student):
+    verification, scores = (
+        Verification("", [Statements(["{head}{tail}"])], FinalCheck(), student),
+        np.arange(1, 99) / 100,
+    )
+    best = shifted(scores, verification.final_check.shift(scores, 5.0, 1.0 if student else None))
+    for threshold in (0.4, 0.9):
+        worth_it = verification.could_reach(scores, threshold)
+        assert worth_it[(best >= threshold) & (scores >= FinalCheck.floor)].all()
+        assert not worth_it[scores < FinalCheck.floor].any()
