@@ -19,7 +19,7 @@ from pipeline.job.workdir import CACHE, explained, token_files
 from pipeline.model.extraction import Wanted, propose_mentions, records, settle_mentions
 from pipeline.model.files import load_model
 from pipeline.text.shards import read_documents, read_manifest, read_skipped
-from pipeline.verify.final_check import check_limit
+from pipeline.verify.final_check import EXTRACT_CHECKS, check_limit
 from pipeline.verify.source import NO_VERIFIER
 
 
@@ -65,7 +65,7 @@ def apply_model(job: Job, model: Path, min_score: float | None) -> Iterator[tupl
     verification = trained.verification
     verifier = CachedVerifier(verification.verifier, job.workdir / CACHE, job.workers.map) if verification else None
     characters = sum(shard.characters for shard in shards)
-    limit = check_limit(job.settings.max_checks, characters)
+    limit = check_limit(job.settings.max_checks, EXTRACT_CHECKS, characters)
     calls = [(text / shard.file, file, model, wanted) for shard, file in zip(shards, tokens, strict=True)]
     for shard, (rows, in_part) in zip(shards, job.workers.map(_propose, calls, "Extracting"), strict=True):
         yield settle_mentions(rows, trained, wanted, verifier, limit * shard.characters // characters), in_part

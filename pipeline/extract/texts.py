@@ -21,7 +21,7 @@ from pipeline.model.extraction import Wanted, propose_mentions, settle_mentions
 from pipeline.model.files import load_model
 from pipeline.report.summary import describe_skipped
 from pipeline.text.shards import MEAN_SHARD, usable
-from pipeline.verify.final_check import check_limit
+from pipeline.verify.final_check import EXTRACT_CHECKS, check_limit
 from pipeline.verify.runtime import answer
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class TextExtractor:
         parts, skipped = [], list[Skipped]()
         for batch in _batches(documents, skipped):
             tokens = {name: _annotate(batch, nlp, skipped) for name, nlp in self._pipelines.items()}
-            limit = check_limit(None, sum(len(document.text) for document in batch))
+            limit = check_limit(None, EXTRACT_CHECKS, sum(len(document.text) for document in batch))
             for stored, model in self.models:
                 wanted = Wanted(min_score, stored.accept_score)
                 verifier = (

@@ -206,7 +206,7 @@ def extract(
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
     from pipeline.score.verified import VerifiedScorer
     from pipeline.text.shards import read_manifest
-    from pipeline.verify.final_check import check_limit
+    from pipeline.verify.final_check import RUN_CHECKS, check_limit
 
     trained, knowledge = load_model(model), KnowledgeBase.load(kb)
     assert trained.verification
@@ -222,6 +222,6 @@ def extract(
             evidence, new_entities = gather_evidence(mentions, model, workers.map, DocumentJudge(documents, facts_file))
         facts_file.unlink()
     judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
-    limit = check_limit(max_checks, sum(shard.characters for shard in read_manifest(text)))
+    limit = check_limit(max_checks, RUN_CHECKS, sum(shard.characters for shard in read_manifest(text)))
     evidence, unchecked = confirm_evidence(evidence, given, trained.verification, judge, limit)
     save_evidence(evidence, new_entities, out, {"unchecked": unchecked, "check_limit": limit})

@@ -12,17 +12,19 @@ from scipy.special import expit
 from pipeline.learn.estimator import Storable
 from pipeline.score.calibration import log_odds_of
 from pipeline.verify.answers import Verifier
+from pipeline.verify.passages import PASSAGE_COLUMNS, turned
 from pipeline.verify.statements import Statements, check_relations
 from pipeline.verify.student import Student
 
 CHECKS_A_FACT = 2  # sentences
 _SUREST = 5.5  # the verifier's log odds go no higher
-_BASE_CHECKS, _CHARACTERS_A_CHECK = 20_000, 1_000
+RUN_CHECKS, EXTRACT_CHECKS = 20_000, 40_000  # `Extract` checks every mention, and a run only the best of each fact
+_CHARACTERS_A_CHECK = 1_000
 
 
-def check_limit(max_checks: int | None, characters: int) -> int:
+def check_limit(max_checks: int | None, base: int, characters: int) -> int:
     """How many sentences the final check may read in a corpus of this size."""
-    return _BASE_CHECKS + characters // _CHARACTERS_A_CHECK if max_checks is None else max_checks
+    return base + characters // _CHARACTERS_A_CHECK if max_checks is None else max_checks
 
 
 def shifted(scores: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
@@ -37,6 +39,8 @@ class FinalCheck(Storable):
     sure_from, sure_weight: beyond these log odds it is seldom wrong, and the share grows by this.
     student_weight: the log odds between a student's "no" and its "yes".
     extractor_share, verifier_share: what is kept of those two beside a student, which has learned from both.
+    reverse_share: of its lead in log odds, that a pair's reverse takes from it. Where both are to be true, as the
+        relation is symmetric, the reverse gives as much too, so the two meet.
     document_slope, document_bias: for the log odds of a fact that the document model has judged too. Three opinions
         on the same words are not independent, so their sum is too sure either way.
     floor: a sentence that scores less is not worth a check, and keeps its score.
@@ -50,6 +54,7 @@ class FinalCheck(Storable):
     student_weight: float = 3.5
     extractor_share: float = 0.6
     verifier_share: float = 0.3
+    reverse_share: float = 0.5
     document_slope: float = 0.7
     document_bias: float = -0.2
     floor: float = 0.04
@@ -113,4 +118,16 @@ class Verification(NamedTuple):
         relations = rows["relation"].to_numpy()
         answers = check_relations(verifier, rows, relations, self.statements)
         student = self.student.predict(answers.vectors, relations) if self.student and len(rows) else None
-        return pd.Series(self.final_check.shift(rows["score"].to_numpy(), answers.log_odds, student), rows.index, float)
+        scores = rows["score"].to_numpy()
+        shift = self.final_check.shift(scores, answers.log_odds, student)
+        lead = _lead_of_reverse(rows, log_odds_of(scores) + shift)
+        is_symmetric = np.array([one.symmetric for one in self.statements])[relations]
+        shift = shift + self.final_check.reverse_share * np.where(is_symmetric, lead, -np.maximum(lead, 0))
+        return pd.Series(shift, rows.index, float)
+
+
+def _lead_of_reverse(rows: pd.DataFrame, log_odds: np.ndarray) -> np.ndarray:
+    """By how much each passage states its relation more surely the other way round. 0 if that was not checked."""
+    keys = ["relation", *PASSAGE_COLUMNS]
+    best = rows[keys].assign(reverse=log_odds).groupby(keys)["reverse"].max()
+    return np.nan_to_num(turned(rows[keys]).join(best, on=keys)["reverse"].to_numpy() - log_odds)

@@ -29,18 +29,18 @@ class Student(Storable):
     shards: how many of the corpus's the sentences are drawn from.
     sharpness, verifier_weight, fact_odds: the teacher's log odds are the first times the sum of the extractor's, the
         second times the verifier's, and the third if the KB has the fact.
-    reviewed_weight: how many lessons a sentence weighs whose fact the user has decided.
+    known_weight: how many lessons a sentence weighs whose fact the user has given or decided.
     penalty: of the L2 norm, for vectors scaled to length 1.
     """
 
-    lessons: int = 9_000
+    lessons: int = 12_000
     lessons_a_relation: int = 1_000
     min_lessons: int = 200
-    shards: int = 24
+    shards: int = 32
     sharpness: float = 1.5
     verifier_weight: float = 0.5
     fact_odds: float = 1.5
-    reviewed_weight: float = 3.0
+    known_weight: float = 3.0
     penalty: float = 1.0
 
     weights_: np.ndarray = learned()  # a row for each relation
@@ -54,7 +54,7 @@ class Student(Storable):
         taught = expit(self.sharpness * (said + self.fact_odds * lessons["given"].to_numpy()))
         verdict = lessons["verdict"].to_numpy(float)
         target = np.where(np.isnan(verdict), taught, verdict)
-        weight = np.where(np.isnan(verdict), 1, self.reviewed_weight)
+        weight = np.where(np.isnan(verdict) & ~lessons["given"], 1, self.known_weight)
 
         vectors = answers.vectors.astype(np.float64)
         scale = np.maximum(vectors.std(axis=0), 1e-6) * np.sqrt(vectors.shape[1])

@@ -55,3 +55,12 @@ def test_no_score_is_left_unchecked_that_a_check_could_lift_to_the_threshold(stu
         worth_it = verification.could_reach(scores, threshold)
         assert worth_it[(best >= threshold) & (scores >= FinalCheck.floor)].all()
         assert not worth_it[scores < FinalCheck.floor].any()
+
+
+@pytest.mark.parametrize(("symmetric", "expected"), [(False, [2, -1, 0]), (True, [1, 1, 0])])
+def test_a_pair_and_its_reverse_compete_or_meet(symmetric, expected):
+    rows = pd.DataFrame({"passage": ["p", "p", "q"], "head_words": [*"abb"], "tail_words": [*"baa"]})
+    rows = rows.assign(relation=0, score=expit([2, 0, 0]))
+    verification = Verification("", [Statements(["{head}{tail}"], symmetric)], FinalCheck(bias=0))
+    shift = verification.confirm(rows, lambda checks: Answers(np.zeros(3), np.zeros((3, 1))), limit=3)
+    assert (shift + [2, 0, 0]).tolist() == pytest.approx(expected)
