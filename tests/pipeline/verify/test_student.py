@@ -63,4 +63,4 @@ def test_a_pair_and_its_reverse_compete_or_meet(symmetric, expected):
     rows = rows.assign(relation=0, score=expit([2, 0, 0]))
     verification = Verification("", [Statements(["{head}{tail}"], symmetric)], FinalCheck(bias=0))
     shift = verification.confirm(rows, lambda checks: Answers(np.zeros(3), np.zeros((3, 1))), limit=3)
-    assert (shift + [2, 0, 0]).tolist() == pytest.approx(expected)
+    assert np.add(shift, [2, 0, 0]).tolist() == pytest.approx(expected)
