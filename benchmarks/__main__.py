@@ -17,10 +17,12 @@ from benchmarks import (
     multir,
     python_api,
     review,
+    scale,
     seeds,
     seeds_aimed,
     seeds_kernel,
     speed,
+    verifier,
 )
 from benchmarks.common import ROOT
 
@@ -36,14 +38,16 @@ PARTS: dict[str, Callable[..., str]] = {
     "seeds-accuracy": seeds.run,
     "seeds-aimed": seeds_aimed.run,
     "seeds-kernel": seeds_kernel.run,
+    "speed-verifier": verifier.run,
     "speed-wiki": speed.run_wiki,
+    "speed-documents": speed.run_documents,
     "speed-multir": multir.run,
-    "speed-large": speed.run_large,
-    "speed-sql": speed.run_sql,
-    "review-pages": speed.run_review_pages,
-    "speed-kb": speed.run_kb,
+    "speed-large": scale.run_large,
+    "speed-sql": scale.run_sql,
+    "review-pages": scale.run_review_pages,
+    "speed-kb": scale.run_kb,
     "speed-python": python_api.run,
-    "speed-evaluate": speed.run_evaluate,
+    "speed-evaluate": scale.run_evaluate,
 }
 
 

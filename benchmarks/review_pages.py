@@ -24,11 +24,11 @@ def page_latencies(workdir: Path, decisions: int = 10_000, repeats: int = 7) -> 
         copy = Path(folder, DATABASE)
         with closing(sqlite3.connect(workdir / DATABASE)) as source, closing(sqlite3.connect(copy)) as target:
             source.backup(target)
-        _decide_at_random(copy, decisions)
+        decide_at_random(copy, decisions)
         return _time_pages(copy, repeats)
 
 
-def _decide_at_random(database: Path, count: int) -> None:
+def decide_at_random(database: Path, count: int) -> None:
     with connect(database) as connection:
         query = f"SELECT head_id, relation, tail_id FROM found_facts WHERE NOT given AND {UNDECIDED} ORDER BY id"
         facts = [row[:] for row in connection.exec_driver_sql(query)]

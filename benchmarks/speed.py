@@ -1,142 +1,98 @@
-"""Time and memory of the commands that a user runs, beside stock spaCy on the same text."""
+"""Time and memory of the commands that a user runs, beside stock spaCy on wiki."""
 
 from __future__ import annotations
 
-import re
+import gzip
+import json
 import shutil
-import sqlite3
 import sys
-import time
-from contextlib import closing
+from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from benchmarks.common import ROOT, inputs, markdown
-from benchmarks.review_pages import page_latencies
-from benchmarks.timing import Cost, Timing, hardware, luigi, peer_seconds
+from benchmarks.common import inputs, markdown
+from benchmarks.documents import SETS
+from benchmarks.review_pages import decide_at_random
+from benchmarks.timing import Cost, cold, hardware, luigi, peer_seconds
 from kb.store import DATABASE
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
-from pipeline.job.settings import EXAMPLE
 from pipeline.job.workdir import CACHE
 from pipeline.verify.source import NO_VERIFIER
 
-_SYNTHETIC_RELATIONS = 20
-_FACTS_AN_ENTITY = 5
-_UNVERIFIED = {"verifier": NO_VERIFIER}
+_HEADER = "Work", "Time", "Peak memory", "Ratio"
+_DECISIONS = 100
 
 
-def _cold(flags: dict[str, str], workdir: Path, task: str = "FullIRMIE") -> Timing:
-    """From an empty workdir, after the example has fetched the spaCy pipeline and filled numba's cache."""
-    for inputs_ in ({"verifier": flags.get("verifier", "")}, flags):
-        shutil.rmtree(workdir, ignore_errors=True)
-        timing = luigi(task, {**inputs_, "workdir": workdir})
-    return timing
+@cache  # the parts of one run share it
+def _stock_seconds(data: Path, command: tuple[str, ...], every: int) -> float:
+    peer = command or (sys.executable, str(data.parent / "stock_spacy.py"))
+    return peer_seconds([*peer, str(locate(DEFAULT_PIPELINE)), inputs(data, "wiki")["corpus"], str(every)])
+
+
+def _stock_row(seconds: float, every: int) -> list[str]:
+    sampled = f" (scaled from 1 document in {every})" if every > 1 else ""
+    return [f"Stock spaCy, only annotating wiki{sampled}", f"{seconds:,.1f} s", "", ""]
+
+
+def _against(stock: float, name: str, cost: Cost) -> list[str]:
+    return [name, *cost.cells(), f"{cost.seconds / stock:.2f} of stock spaCy"]
 
 
 def run_wiki(data: Path, work: Path, stock_spacy: list[str] | None = None, stock_every: int = 1) -> str:
-    flags, workdir = inputs(data, "wiki"), work / "speed-wiki"
-    peer = stock_spacy or [sys.executable, str(data.parent / "stock_spacy.py")]
-    stock = peer_seconds([*peer, str(locate(DEFAULT_PIPELINE)), flags["corpus"], str(stock_every)])
-    verified = _cold(flags, work / "wiki")  # the other parts then find its annotation and its checks
-    flags |= _UNVERIFIED
-    cold = _cold(flags, workdir)
+    flags, stock = inputs(data, "wiki"), _stock_seconds(data, tuple(stock_spacy or ()), stock_every)
+    default = cold(flags, work / "wiki")  # the other parts then find its annotation and its checks
+    rows = [_stock_row(stock, stock_every), _against(stock, "Cold `FullIRMIE`", default.total)]
 
-    def against_stock(name: str, cost: Cost) -> list[str]:
-        return [name, *cost.cells(), f"{cost.seconds / stock:.2f} of stock spaCy ({stock / cost.seconds:.2f}× as fast)"]
+    # Each rerun has one change more than the last.
+    workdir = work / "speed-wiki"
+    shutil.rmtree(workdir, ignore_errors=True)
+    changed: dict[str, object] = {**flags, "workdir": shutil.copytree(work / "wiki", workdir)}
 
-    def rerun(name: str, changes: dict[str, object]) -> list[str]:
-        start = time.time()
-        cost = luigi("FullIRMIE", {**flags, "workdir": workdir, **changes}).total
-        parsed = sum(path.stat().st_mtime > start for path in workdir.glob(f"{CACHE}/tokens-*.parquet"))
-        return [name, *cost.cells(), f"{cost.seconds / cold.total.seconds:.1%} of cold; {parsed} shards parsed"]
+    def rerun(name: str) -> list[str]:
+        cost = luigi("FullIRMIE", changed).total
+        return [f"Rerun, {name}", *cost.cells(), f"{cost.seconds / default.total.seconds:.1%} of cold"]
 
-    sampled = f" (scaled from 1 document in {stock_every})" if stock_every > 1 else ""
-    rows = [
-        [f"Stock spaCy, only annotating{sampled}", f"{stock:,.1f} s", "", ""],
-        against_stock("Cold `FullIRMIE`", verified.total),
-        against_stock("Cold, with `--verifier none`, as all below", cold.total),
-        against_stock("Its annotation stage", cold.stages["tokens"]),
-        rerun("Rerun, nothing changed", {}),
-        rerun("Rerun, another p", {"feedback-threshold": 0.83}),
-        rerun("Rerun, one fact edited", {"facts": _edit_one_fact(flags["facts"], work / "edited.tsv")}),
-    ]
+    rows.append(rerun("nothing changed"))
+    changed["facts"] = _with_one_more_fact(flags["facts"], work / "more-facts.tsv")
+    rows.append(rerun("one new fact"))
+    changed["corpus"] = _with_one_more_document(flags["corpus"], work / "more-text.jsonl")
+    rows.append(rerun("one new document"))
+    decide_at_random(workdir / DATABASE, _DECISIONS)
+    rows.append(rerun(f"{_DECISIONS} decisions"))
+    exported = luigi("Export", {"workdir": workdir, "out": workdir / "new.csv"})
+    rows.append(["`Export` of the new facts", *exported.total.cells(), ""])
+
+    unverified = cold(flags | {"verifier": NO_VERIFIER}, workdir)
     shutil.rmtree(workdir / CACHE)
     extracted = luigi("Extract", {"corpus": flags["corpus"], "workdir": workdir, "out": workdir / "found.jsonl"})
-    rows.append(against_stock("`Extract`, no annotation cached", extracted.total))
-    return "\n\n".join([markdown(["Work", "Time", "Peak memory", "Ratio"], rows), verified.table(), hardware()])
+    rows += [
+        _against(stock, "Cold, with `--verifier none`", unverified.total),
+        _against(stock, "Its annotation stage", unverified.stages["tokens"]),
+        _against(stock, "`Extract` with its model, no annotation cached", extracted.total),
+    ]
+    return "\n\n".join([markdown(_HEADER, rows), default.table(), hardware()])
 
 
-def _edit_one_fact(facts: str, out: Path) -> Path:
+def run_documents(data: Path, work: Path, stock_spacy: list[str] | None = None, stock_every: int = 1) -> str:
+    stock = _stock_seconds(data, tuple(stock_spacy or ()), stock_every)
+    rows = [
+        _against(stock, f"Cold `FullIRMIE` on {name}", cold(inputs(data, name), work / name).total) for name in SETS
+    ]
+    return f"{markdown(_HEADER, [_stock_row(stock, stock_every), *rows])}\n\n{hardware()}"
+
+
+def _with_one_more_fact(facts: str, out: Path) -> Path:
     table = pd.read_csv(facts, sep="\t", quoting=3, dtype=str, keep_default_na=False)
-    table.loc[0, "tail"] = table["tail"][table["tail"] != table.loc[0, "tail"]].iloc[-1]
-    table.to_csv(out, sep="\t", quoting=3, index=False)
+    alike = table[table["relation"] == table.loc[0, "relation"]]
+    new = alike.head(1).assign(tail=alike["tail"].iloc[-1])
+    pd.concat([table, new]).to_csv(out, sep="\t", quoting=3, index=False)
     return out
 
 
-def run_large(data: Path, work: Path) -> str:
-    wiki, large = (_cold(inputs(data, name) | _UNVERIFIED, work / f"speed-{name}") for name in ("wiki", "large"))
-    seconds, peak = wiki.total.cells()
-    ratio = f"That is {large.total.seconds / wiki.total.seconds:.1f} times wiki, which took {seconds} and {peak}."
-    return f"{large.table()}\n\n{ratio} {hardware()}"
-
-
-def _large_result(data: Path, work: Path) -> Path:
-    """The workdir that `run_large` left, or a new one."""
-    workdir = work / "speed-large"
-    if not (workdir / DATABASE).exists():
-        luigi("FullIRMIE", {**inputs(data, "large"), **_UNVERIFIED, "workdir": workdir})
-    return workdir
-
-
-def run_review_pages(data: Path, work: Path) -> str:
-    return f"{page_latencies(_large_result(data, work))}\n\n{hardware()}"
-
-
-def run_sql(data: Path, work: Path) -> str:
-    """Each statement in the SQL blocks of docs/database.md, on the result for the large corpus."""
-    database, rows = _large_result(data, work) / DATABASE, []
-    blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "database.md").read_text(encoding="utf-8"), re.DOTALL)
-    with closing(sqlite3.connect(database, isolation_level=None)) as connection:
-        connection.execute("BEGIN")  # never committed
-        for statement in filter(str.strip, (part for block in blocks for part in re.split(r"; *\n", block))):
-            start = time.perf_counter()
-            count = len(connection.execute(statement).fetchall())
-            milliseconds, title = 1000 * (time.perf_counter() - start), statement.strip().splitlines()[0]
-            rows.append([title[3:] if title.startswith("-- ") else f"`{title}`", count, f"{milliseconds:,.0f} ms"])
-    size = f"The database has {database.stat().st_size / 1e6:,.0f} MB."
-    return f"{markdown(['Query', 'Rows', 'Time'], rows)}\n\n{size} {hardware()}"
-
-
-def run_kb(work: Path, kb_facts: int = 5_000_000) -> str:
-    """The example's corpus, so that all the cost is the KB's: its own facts and random ones."""
-    random, size = np.random.default_rng(0), kb_facts // _FACTS_AN_ENTITY
-    letters = random.integers(ord("a"), ord("z") + 1, (2, size, 7), np.uint8)
-    first, last = (pd.Series(words.view("S7").ravel().astype(str)).str.title() for words in letters)
-    ids = pd.Series(np.arange(size)).map("s{}".format).to_numpy()
-    relations = np.array([f"relation_{number}" for number in range(_SYNTHETIC_RELATIONS)], object)
-    columns = {"head": ids, "relation": relations, "tail": ids}
-    tables = {
-        "facts": pd.DataFrame({name: random.choice(values, kb_facts) for name, values in columns.items()}),
-        "entities": pd.DataFrame({"id": ids, "name": first + " " + last, "type": "", "aliases": ""}),
-    }
-    flags = {"corpus": str(EXAMPLE / "corpus.jsonl"), **_UNVERIFIED}
-    for name, table in tables.items():
-        flags[name] = str(shutil.copy(EXAMPLE / f"{name}.tsv", work / f"synthetic-{name}.tsv"))
-        table.to_csv(flags[name], sep="\t", mode="a", header=False, index=False)
-    about = f"{kb_facts:,} random facts about {size:,} entities, with the bundled example."
-    return f"{_cold(flags, work / 'speed-kb').table()}\n\n{about} {hardware()}"
-
-
-def run_evaluate(data: Path, work: Path) -> str:
-    """`make evaluate` from nothing, with gold sentences and without."""
-    runs = {
-        "nyt, gold, all systems": inputs(data, "nyt") | {"gold": str(data / "nyt" / "gold.jsonl")},
-        "bio, hidden facts, all systems": inputs(data, "bio"),
-    }
-    rows = [
-        [name, *_cold(flags | _UNVERIFIED, work / "speed-evaluate", "Evaluate").total.cells()]
-        for name, flags in runs.items()
-    ]
-    return f"{markdown(['Cold `Evaluate` on', 'Time', 'Peak memory'], rows)}\n\n{hardware()}"
+def _with_one_more_document(corpus: str, out: Path) -> Path:
+    """It is the first one with its sentences in the opposite order."""
+    lines = gzip.decompress(Path(corpus).read_bytes()).splitlines()
+    text = ". ".join(reversed(json.loads(lines[0])["text"].split(". ")))
+    out.write_bytes(b"\n".join([*lines, json.dumps({"id": "one more", "text": text}).encode()]))
+    return out

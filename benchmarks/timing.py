@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import platform
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -81,6 +82,14 @@ def luigi(task: str, flags: Mapping[str, object]) -> Timing:
         return Cost(seconds, max(during, default=0))
 
     return Timing(total, {stage: cost(float(end), float(seconds)) for end, stage, seconds in _STAGE.findall(printed)})
+
+
+def cold(flags: Mapping[str, str], workdir: Path, task: str = "FullIRMIE") -> Timing:
+    """From an empty workdir, after the example has fetched the spaCy pipeline and filled numba's cache."""
+    for inputs_ in ({"verifier": flags.get("verifier", "")}, flags):
+        shutil.rmtree(workdir, ignore_errors=True)
+        timing = luigi(task, {**inputs_, "workdir": workdir})
+    return timing
 
 
 def _resident(pid: int) -> int:
