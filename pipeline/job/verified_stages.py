@@ -127,19 +127,21 @@ def teach_student(
     from pipeline.learn.supervision import number_decisions
     from pipeline.model.files import load_model, save_model
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.score.verified import VerifiedScorer
     from pipeline.verify.statements import check_relations
 
     student, knowledge = VERIFIED_FACT_SYSTEM.with_parameters(parameters).student, KnowledgeBase.load(kb)
-    model, count = load_model(extractor), len(knowledge.relations)
+    model = load_model(extractor)
     assert student
+    assert isinstance(model.scorer, VerifiedScorer)
     assert model.verification
-    facts = FactIndex.of(triples(knowledge, model.inverses), count)
+    facts = FactIndex.of(triples(knowledge, model.inverses), len(knowledge.relations))
     decided = with_mirrors(number_decisions(decisions, knowledge), model.inverses)
     lessons = draw_lessons(student, extractor, facts, decided, list_shards(mentions), workers.map)
     if len(lessons) >= student.min_lessons:
         judge = CachedVerifier(model.verification.verifier, cache, workers.map)
         answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), model.verification.statements)
-        taught = student.clone().fit(lessons, answers, count)
+        taught = student.clone().fit(lessons, answers, model.scorer.taught_by_verifier_)
         model = replace(model, verification=model.verification._replace(student=taught))
     save_model(model, out)
 

@@ -55,7 +55,7 @@ def load_model(folder: Path) -> TrainedModel:
         raise IrmieError("the trained model is missing", _TRAIN_AGAIN, folder)
     try:
         return _read_model(folder)
-    except (FileNotFoundError, EOFError, ValueError, BadZipFile) as error:
+    except (FileNotFoundError, EOFError, KeyError, ValueError, BadZipFile) as error:
         raise IrmieError("the trained model is damaged", _TRAIN_AGAIN, folder) from error
 
 

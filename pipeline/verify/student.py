@@ -29,6 +29,8 @@ class Student(Storable):
     shards: how many of the corpus's the sentences are drawn from.
     sharpness, verifier_weight, fact_odds: the teacher's log odds are the first times the sum of the extractor's, the
         second times the verifier's, and the third if the KB has the fact.
+    second_weight, second_bias: where the extractor has itself learned from the verifier, the two are one opinion and
+        not two. There the first takes the place of `verifier_weight`, and the second is added.
     known_weight: how many lessons a sentence weighs whose fact the user has given or decided.
     penalty: of the L2 norm, for vectors scaled to length 1.
     """
@@ -40,17 +42,27 @@ class Student(Storable):
     sharpness: float = 1.5
     verifier_weight: float = 0.5
     fact_odds: float = 1.5
+    second_weight: float = 0.25
+    second_bias: float = -0.8
     known_weight: float = 3.0
     penalty: float = 1.0
 
     weights_: np.ndarray = learned()  # a row for each relation
     biases_: np.ndarray = learned()
 
-    def fit(self, lessons: pd.DataFrame, answers: Answers, relations: int) -> Self:
-        """Each lesson has `relation`, the extractor's `score`, `given`, and a `verdict` of 1, 0 or NaN."""
+    def fit(self, lessons: pd.DataFrame, answers: Answers, taught_by_verifier: np.ndarray) -> Self:
+        """Each lesson has `relation`, the extractor's `score`, `given`, and a `verdict` of 1, 0 or NaN.
+
+        The last says for each relation whether the extractor learned it from the verifier.
+        """
         from sklearn.linear_model import Ridge  # slow to import, and of no use to a worker
 
-        said = log_odds_of(lessons["score"].to_numpy()) + self.verifier_weight * answers.log_odds
+        relations, is_second = len(taught_by_verifier), taught_by_verifier[lessons["relation"]]
+        first, second = (
+            self.verifier_weight * answers.log_odds,
+            self.second_weight * answers.log_odds + self.second_bias,
+        )
+        said = log_odds_of(lessons["score"].to_numpy()) + np.where(is_second, second, first)
         taught = expit(self.sharpness * (said + self.fact_odds * lessons["given"].to_numpy()))
         verdict = lessons["verdict"].to_numpy(float)
         target = np.where(np.isnan(verdict), taught, verdict)

@@ -8,7 +8,7 @@ from pipeline.verify.final_check import FinalCheck, Verification, shifted
 from pipeline.verify.statements import Statements
 from pipeline.verify.student import Student
 
-SIZE = 600
+SIZE, BY_KB = 600, np.zeros(2, bool)
 
 
 def lessons(seed):
@@ -22,7 +22,7 @@ def lessons(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_student_beats_a_noisy_teacher_on_unseen_sentences(seed):
-    student, (table, answers, truth) = Student().fit(*lessons(seed)[:2], relations=2), lessons(seed + 10)
+    student, (table, answers, truth) = Student().fit(*lessons(seed)[:2], BY_KB), lessons(seed + 10)
     predicted = student.predict(answers.vectors, table["relation"].to_numpy())
     assert ((predicted > 0.5) == truth).mean() > ((table["score"] > 0.5) == truth).mean() + 0.1
 
@@ -31,7 +31,7 @@ def test_a_verdict_overrules_the_teacher_and_a_given_fact_sways_it():
     table, answers, _ = lessons(0)
 
     def mean(taught):
-        return Student().fit(taught, answers, 2).predict(answers.vectors, table["relation"].to_numpy()).mean()
+        return Student().fit(taught, answers, BY_KB).predict(answers.vectors, table["relation"].to_numpy()).mean()
 
     assert mean(table.assign(verdict=0.0)) == pytest.approx(0, abs=1e-6)
     assert mean(table.assign(given=True)) > mean(table) + 0.1
@@ -39,7 +39,7 @@ def test_a_verdict_overrules_the_teacher_and_a_given_fact_sways_it():
 
 def test_a_relation_without_lessons_gets_what_all_share():
     table, answers, _ = lessons(0)
-    student = Student().fit(table, answers, relations=3)
+    student = Student().fit(table, answers, np.zeros(3, bool))
     predicted = student.predict(answers.vectors, np.full(SIZE, 2))
     assert np.corrcoef(predicted, answers.vectors[:, :2].sum(axis=1))[0, 1] > 0.9
 
