@@ -25,13 +25,15 @@ class VerifiedScorer(CalibratedScorer):
 
     It has the parameters of `CalibratedScorer`. Those for calibration serve the relations that the KB alone taught.
 
-    threshold: the least score of an accepted mention.
+    threshold: the least score of an accepted mention or fact.
+    taught_share: of that, is enough for a mention where the verifier taught the relation. Its scores are more cautious.
     mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
     across, list_item: the scores of a pair across sentences, and of a list's item, before the verifier reads them.
     role_weight: how much the other facts of a document count, where the verifier taught a relation. See `roles`.
     """
 
     threshold: float = 0.4
+    taught_share: float = 0.75
     mean_score: float = 0.88
     across: float = 0.15
     list_item: float = 0.3
@@ -39,12 +41,18 @@ class VerifiedScorer(CalibratedScorer):
 
     taught_by_verifier_: np.ndarray = learned()
     role_lifts_: np.ndarray = learned()
+    fact_thresholds_: np.ndarray = learned()
 
     def fit(self, extractor: BagRegression, data: Supervision) -> Self:
         self.taught_by_verifier_ = np.array([bags is not None and _is_checked(bags) for bags in extractor.held_out_])
         given = with_mirrors(data.given, data.training.structure.inverse)
         self.role_lifts_ = role_lifts(given, data.training.signatures).astype(np.float32)
-        return super().fit(extractor, data)
+        self.fact_thresholds_ = super().fit(extractor, data).thresholds_
+        self.thresholds_ = (self.thresholds_ * np.where(self.taught_by_verifier_, self.taught_share, 1)).round(2)
+        return self
+
+    def least_fact_scores(self) -> np.ndarray:
+        return self.fact_thresholds_
 
     def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
         if not self.taught_by_verifier_.any():

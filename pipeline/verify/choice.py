@@ -39,6 +39,7 @@ class StatementChooser(Storable):
     the facts, as a code does not. For they may mostly say something else: a firm's founders also work for it.
 
     wordings: how many of the commonest wordings are drafts.
+    min_uses: how many sentences must have a wording for it to compete with a name. Any wording fits its own sentence.
     facts: how many facts' sentences each draft is tried on. As many other pairs are, and half as many reversed.
     tie: a draft must lead the likeliest by this over √facts, in merit, which is the area under the ROC curve.
     min_merit: a draft with less does not fit the facts.
@@ -46,6 +47,7 @@ class StatementChooser(Storable):
     """
 
     wordings: int = 5
+    min_uses: int = 3
     facts: int = 40
     tie: float = 0.45
     min_merit: float = 0.6
@@ -59,6 +61,8 @@ class StatementChooser(Storable):
         if len(trial.facts) < _MIN_FACTS:
             return named[:1]
         counts = trial.facts.loc[trial.facts["wording"] != "", "wording"].value_counts()
+        if named:
+            counts = counts[counts >= self.min_uses]
         wordings, best, merit = list(counts.index[: self.wordings]), "", 0.0
         if named:
             synonyms = [wording for wording in wordings if _mean_the_same(wording, named, verifier)]

@@ -8,6 +8,7 @@ from pipeline.data.documents import Document
 from pipeline.features.assertion import describe_syntax
 from pipeline.label.pairing import find_candidates
 from pipeline.verify.answers import Answers
+from pipeline.verify.choice import StatementChooser, Trial
 from pipeline.verify.drafting import from_name, from_sentences
 from pipeline.verify.final_check import FinalCheck, Verification
 from pipeline.verify.passages import cut_passages
@@ -132,3 +133,14 @@ def test_the_table_of_relations(tmp_path):
     path.write_text("relation,statement\nowns,{head} owns {tail}.\nruns,{head} runs it.\n")
     with pytest.raises(IrmieError, match=r"line 3: the statement '\{head\} runs it.' lacks"):
         read_relations(str(path))
+
+
+@pytest.mark.parametrize(("uses", "chosen"), [(2, "{head} supplies {tail}."), (3, "{head} ships to {tail}.")])
+def test_a_rare_wording_never_replaces_the_name(uses, chosen):
+    def likes_the_wording(checks):
+        log_odds = np.array([5.0 if passage == "p" and "ships" in statement else -5.0 for passage, statement in checks])
+        return Answers(log_odds, log_odds[:, None])
+
+    facts = passages(8).assign(wording=["{head} ships to {tail}."] * uses + [""] * (8 - uses))
+    trial = Trial("supplies", [], facts, passages(8).assign(passage="other"), reversible=False, symmetric=False)
+    assert StatementChooser().choose(trial, likes_the_wording).texts == [chosen]
