@@ -25,14 +25,20 @@ class VerifiedScorer(CalibratedScorer):
 
     It has the parameters of `CalibratedScorer`. Those for calibration serve the relations that the KB alone taught.
 
-    threshold: the least score of an accepted mention or fact.
-    taught_share: of that, is enough for a mention where the verifier taught the relation. Its scores are more cautious.
+    allowance, min_coverage, max_coverage: the KB's coverage is taken as estimated, since the verifier has a say too.
+    threshold: the least score of an accepted fact.
+    mention_share, taught_share: of that, is enough for a mention. The second holds where the verifier taught the
+        relation, as its scores are then more cautious.
     mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
     across, list_item: the scores of a pair across sentences, and of a list's item, before the verifier reads them.
     role_weight: how much the other facts of a document count, where the verifier taught a relation. See `roles`.
     """
 
+    allowance: float = 1.0
+    min_coverage: float = 0.1
+    max_coverage: float = 1.0
     threshold: float = 0.4
+    mention_share: float = 0.875
     taught_share: float = 0.75
     mean_score: float = 0.88
     across: float = 0.15
@@ -48,7 +54,8 @@ class VerifiedScorer(CalibratedScorer):
         given = with_mirrors(data.given, data.training.structure.inverse)
         self.role_lifts_ = role_lifts(given, data.training.signatures).astype(np.float32)
         self.fact_thresholds_ = super().fit(extractor, data).thresholds_
-        self.thresholds_ = (self.thresholds_ * np.where(self.taught_by_verifier_, self.taught_share, 1)).round(2)
+        shares = np.where(self.taught_by_verifier_, self.taught_share, self.mention_share)
+        self.thresholds_ = (self.fact_thresholds_ * shares).round(2)
         return self
 
     def least_fact_scores(self) -> np.ndarray:
