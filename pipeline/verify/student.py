@@ -51,20 +51,22 @@ class Student(Storable):
     biases_: np.ndarray = learned()
 
     def fit(self, lessons: pd.DataFrame, answers: Answers, taught_by_verifier: np.ndarray) -> Self:
-        """Each lesson has `relation`, the extractor's `score`, `given`, and a `verdict` of 1, 0 or NaN.
+        """Each lesson has `relation`, the extractor's `score`, `given`, and a `verdict` of 1, 0 or NaN. `is_best` says
+        that the extractor prefers no other relation for the pair.
 
         The last says for each relation whether the extractor learned it from the verifier.
         """
         from sklearn.linear_model import Ridge  # slow to import, and of no use to a worker
 
-        relations, is_second = len(taught_by_verifier), taught_by_verifier[lessons["relation"]]
-        first, second = (
-            self.verifier_weight * answers.log_odds,
-            self.second_weight * answers.log_odds + self.second_bias,
+        relations, verdict = len(taught_by_verifier), lessons["verdict"].to_numpy(float)
+        # "Ann runs Acme" suggests that she works there, and the KB may have both. But it says the one, not the other.
+        lessons = lessons.assign(given=lessons["given"] & lessons["is_best"])
+        log_odds = np.where(lessons["is_best"], answers.log_odds, np.minimum(answers.log_odds, 0))
+        first, second = self.verifier_weight * log_odds, self.second_weight * log_odds + self.second_bias
+        said = log_odds_of(lessons["score"].to_numpy()) + np.where(
+            taught_by_verifier[lessons["relation"]], second, first
         )
-        said = log_odds_of(lessons["score"].to_numpy()) + np.where(is_second, second, first)
         taught = expit(self.sharpness * (said + self.fact_odds * lessons["given"].to_numpy()))
-        verdict = lessons["verdict"].to_numpy(float)
         target = np.where(np.isnan(verdict), taught, verdict)
         weight = np.where(np.isnan(verdict) & ~lessons["given"], 1, self.known_weight)
 

@@ -17,7 +17,7 @@ def lessons(seed):
     vectors, relation = random.normal(size=(SIZE, 8)), np.arange(SIZE) % 2
     truth = vectors[np.arange(SIZE), relation]
     table = pd.DataFrame({"relation": relation, "score": expit(2 * truth + 3 * random.normal(size=SIZE))})
-    return table.assign(given=False, verdict=np.nan), Answers(np.zeros(SIZE), vectors), truth > 0
+    return table.assign(given=False, is_best=True, verdict=np.nan), Answers(np.zeros(SIZE), vectors), truth > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
