@@ -15,6 +15,7 @@ from pipeline.score.calibration import log_odds_of
 
 _SMOOTHING = 1.0  # entities. With few that have two facts, the KB says nothing
 _ROUNDS = 3
+_MOST_SUPPORT = 0.7  # in log odds. Roles can make a fact less likely by any amount, but only its words can make it one
 
 
 def role_lifts(given: pd.DataFrame, signatures: np.ndarray) -> np.ndarray:
@@ -58,7 +59,8 @@ def weigh_roles(facts: pd.DataFrame, documents: np.ndarray, lifts: np.ndarray, w
         shifts = np.log1p(met["chance"].to_numpy() * (lifts[met["role"], met["role_other"]] - 1))
         against, support = (np.bincount(met["fact"], side(shifts, 0), len(facts)) for side in (np.minimum, np.maximum))
         usual = np.bincount(relation, support * start) / np.maximum(np.bincount(relation, start), 1e-9)
-        scores = np.where(is_given, 1, expit(log_odds_of(start) + weight * (against + support - usual[relation])))
+        shift = np.minimum(against + support - usual[relation], _MOST_SUPPORT)
+        scores = np.where(is_given, 1, expit(log_odds_of(start) + weight * shift))
     return np.where(is_given, facts["score"], scores)
 
 

@@ -49,3 +49,14 @@ def test_other_documents_have_no_say_and_a_given_fact_keeps_its_score():
 def test_no_facts():
     facts = kb(True)[:0].assign(score=0.0, given=False)
     assert len(weigh_roles(facts, np.zeros(0, int), np.ones((4, 4)), 1)) == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_company_makes_a_weak_fact_likely(seed):
+    random = np.random.default_rng(seed)
+    facts = pd.DataFrame(
+        {name: random.integers(size, size=60) for name, size in (("head", 9), ("relation", 6), ("tail", 9))}
+    )
+    facts = facts.assign(score=np.where(np.arange(60) % 2, 0.95, 0.15), given=False)
+    scores = weigh_roles(facts, random.integers(12, size=60), np.exp(random.uniform(-1, 5, (12, 12))), weight=1.5)
+    assert scores[::2].max() < 0.4
