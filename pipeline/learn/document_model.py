@@ -35,7 +35,7 @@ class DocumentModel(Storable):
     penalty: of the L2 norm.
     sentence_weight, neutral: that share, and the sentence's log odds that say nothing either way.
     unstated: the score that stands for a fact which no sentence suggests.
-    taught_against: multiplies the odds of such a fact, since the model has learned from that very pair as a negative.
+    taught_against: multiplies the odds of a fact that the KB passed over, since it was learned from as a negative.
     """
 
     min_coverage: float = 0.5
@@ -94,10 +94,10 @@ class DocumentModel(Storable):
     def log_odds(self, features: FeatureMatrix) -> np.ndarray:
         return features.dot(self.hashes_, sparse.csr_array(self.weights_)) + self.biases_
 
-    def combine(self, log_odds: np.ndarray, sentence_scores: np.ndarray | float, beside: np.ndarray) -> np.ndarray:
-        """The scores of facts that were not given. `beside` says whether their document has some that were."""
+    def combine(self, log_odds: np.ndarray, sentence_scores: np.ndarray | float, passed_over: np.ndarray) -> np.ndarray:
+        """The scores of facts. One is `passed_over` if it was not given, though others of its document were."""
         said = logit(np.clip(sentence_scores, 0.01, 0.99)) - self.neutral
         odds = np.exp(log_odds + self.sentence_weight * said) / self.coverage_
-        passed_over = self.taught_against * (1 - self.coverage_) * odds
+        lacking = self.taught_against * (1 - self.coverage_) * odds
         # For small odds these are the two formulas above, but they never pass 1.
-        return np.where(beside, -np.expm1(-passed_over), odds / (1 + odds)).astype(np.float32)
+        return np.where(passed_over, -np.expm1(-lacking), odds / (1 + odds)).astype(np.float32)

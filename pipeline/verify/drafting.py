@@ -12,6 +12,7 @@ from pipeline.features.featuriser import path_words
 
 _PREPOSITIONS = {"of", "in", "at", "by", "to", "for", "from", "on", "with", "as", "into", "after", "under"}
 _PLURAL_NOUNS = ("ers", "ors", "ions", "ents", "ities", "ren")  # endings that few verbs have
+_PARTICIPLES = ("ed", "born", "known", "grown", "shown", "drawn", "tten", "made", "built")  # their endings
 _LONGEST = 4  # words on a path
 _FINITE = {"VBD", "VBZ", "VBP", "MD"}
 _HELPERS = {"aux", "auxpass", "det", "prt"}
@@ -32,10 +33,11 @@ def from_name(relation: str) -> list[str]:
         short = _before_tail(words[: prepositions[0] + 1])
         is_verb = _is_past(words[0]) or _is_present(words[0])
         return short if is_verb else [*_as_noun(words)[:2], *short]
-    if len(words) > 1 and _is_past(words[-1]):  # "prize won", "port visited"
+    if len(words) > 1 and _is_past(words[-1]):  # "port visited"
         verb = words[-1]
         return [f"{{head}} {verb} in {{tail}}.", f"{{head}} was {verb} in {{tail}}.", f"{{head}} {verb} {{tail}}."]
-    if _is_past(words[0]) or (len(words) == 1 and _is_present(words[0])):
+    is_bare_verb = len(words) == 1 and _is_present(words[0]) and not words[0].endswith(_PLURAL_NOUNS)
+    if _is_past(words[0]) or is_bare_verb:
         return [f"{{head}} {' '.join(words)} {{tail}}.", *_as_noun(words)[:2]]
     return _as_noun(words)
 
@@ -48,10 +50,8 @@ def _before_tail(words: list[str]) -> list[str]:
         return [f"{{head}} was {phrase} {{tail}}.", active]
     if _is_present(words[0]):  # "works for"
         return [active]
-    return [
-        f"{{head}} is {_with_article(phrase)} {{tail}}.",
-        f"{{head}} is {phrase} {{tail}}.",
-    ]  # "pupil of", "close to"
+    # "pupil of", "close to"
+    return [f"{{head}} is {_with_article(phrase)} {{tail}}.", f"{{head}} is {phrase} {{tail}}."]
 
 
 def _as_noun(words: list[str]) -> list[str]:
@@ -66,11 +66,11 @@ def _as_noun(words: list[str]) -> list[str]:
 
 
 def _is_past(word: str) -> bool:
-    return word.endswith(("ed", "orn", "wn", "tten", "ade", "ilt"))
+    return word.endswith(_PARTICIPLES) and not word.endswith("eed")
 
 
 def _is_present(word: str) -> bool:
-    return word.endswith("s") and not word.endswith((*_PLURAL_NOUNS, "ss"))
+    return word.endswith("s") and not word.endswith("ss")
 
 
 def _with_article(phrase: str) -> str:

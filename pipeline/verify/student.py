@@ -58,18 +58,8 @@ class Student(Storable):
         """
         from sklearn.linear_model import Ridge  # slow to import, and of no use to a worker
 
-        relations, verdict = len(taught_by_verifier), lessons["verdict"].to_numpy(float)
-        # "Ann runs Acme" suggests that she works there, and the KB may have both. But it says the one, not the other.
-        lessons = lessons.assign(given=lessons["given"] & lessons["is_best"])
-        log_odds = np.where(lessons["is_best"], answers.log_odds, np.minimum(answers.log_odds, 0))
-        first, second = self.verifier_weight * log_odds, self.second_weight * log_odds + self.second_bias
-        said = log_odds_of(lessons["score"].to_numpy()) + np.where(
-            taught_by_verifier[lessons["relation"]], second, first
-        )
-        taught = expit(self.sharpness * (said + self.fact_odds * lessons["given"].to_numpy()))
-        target = np.where(np.isnan(verdict), taught, verdict)
-        weight = np.where(np.isnan(verdict) & ~lessons["given"], 1, self.known_weight)
-
+        relations = len(taught_by_verifier)
+        target, weight = self._teach(lessons, answers.log_odds, taught_by_verifier[lessons["relation"]])
         vectors = answers.vectors.astype(np.float64)
         scale = np.maximum(vectors.std(axis=0), 1e-6) * np.sqrt(vectors.shape[1])
         vectors /= scale
@@ -82,6 +72,16 @@ class Student(Storable):
             biases[relation] += own.intercept_
         self.weights_, self.biases_ = (weights / scale).astype(np.float32), biases.astype(np.float32)
         return self
+
+    def _teach(self, lessons: pd.DataFrame, log_odds: np.ndarray, is_second: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each lesson's label, from 0 to 1, and its weight."""
+        # "Ann runs Acme" suggests that she works there, and the KB may have both. But it says the one, not the other.
+        is_best, verdict = lessons["is_best"].to_numpy(), lessons["verdict"].to_numpy(float)
+        given, log_odds = lessons["given"].to_numpy() & is_best, np.where(is_best, log_odds, np.minimum(log_odds, 0))
+        said = np.where(is_second, self.second_weight * log_odds + self.second_bias, self.verifier_weight * log_odds)
+        taught = expit(self.sharpness * (log_odds_of(lessons["score"].to_numpy()) + said + self.fact_odds * given))
+        is_decided = ~np.isnan(verdict)
+        return np.where(is_decided, verdict, taught), np.where(is_decided | given, self.known_weight, 1)
 
     def predict(self, vectors: np.ndarray, relations: np.ndarray) -> np.ndarray:
         """About the chance that each passage states its relation. It may pass 0 or 1 a little."""

@@ -64,3 +64,11 @@ def test_a_pair_and_its_reverse_compete_or_meet(symmetric, expected):
     verification = Verification("", [Statements(["{head}{tail}"], symmetric)], FinalCheck(bias=0))
     shift = verification.confirm(rows, lambda checks: Answers(np.zeros(3), np.zeros((3, 1))), limit=3)
     assert np.add(shift, [2, 0, 0]).tolist() == pytest.approx(expected)
+
+
+def test_neither_a_yes_nor_the_kb_counts_where_another_relation_is_likelier():
+    table, answers, _ = lessons(0)
+    beaten, agreeing = table.assign(is_best=False), answers._replace(log_odds=np.full(SIZE, 5.0))
+    plain, swayed = Student().fit(beaten, answers, BY_KB), Student().fit(beaten.assign(given=True), agreeing, BY_KB)
+    assert swayed.biases_.tolist() == plain.biases_.tolist()
+    assert (Student().fit(table, agreeing, BY_KB).biases_ > plain.biases_ + 0.2).all()
