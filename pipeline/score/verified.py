@@ -7,13 +7,14 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from kb.graph import with_mirrors
 from pipeline.learn.bag_regression import BagRegression, HeldOut
 from pipeline.learn.estimator import learned
 from pipeline.learn.supervision import Supervision
 from pipeline.score.calibrated import CalibratedScorer
-from pipeline.score.calibration import Calibration, calibrate
+from pipeline.score.calibration import Calibration, calibrate, log_odds_of
 from pipeline.score.roles import role_lifts, weigh_roles
 
 _MIN_CHECKED = 20
@@ -27,8 +28,9 @@ class VerifiedScorer(CalibratedScorer):
 
     allowance, min_coverage, max_coverage: the KB's coverage is taken as estimated, since the verifier has a say too.
     threshold: the least score of an accepted fact.
-    mention_share, taught_share: of that, is enough for a mention. The second holds where the verifier taught the
-        relation, as its scores are then more cautious.
+    mention_share: of that, is enough for a mention.
+    taught_odds: multiplies a fact's odds where the verifier taught the relation. It judges words, and not whether they
+        are the whole name of the right entity.
     mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
     across, list_item: the scores of a pair across sentences, and of a list's item, before the verifier reads them.
     role_weight: how much the other facts of a document count, where the verifier taught a relation. See `roles`.
@@ -39,7 +41,7 @@ class VerifiedScorer(CalibratedScorer):
     max_coverage: float = 1.0
     threshold: float = 0.4
     mention_share: float = 0.875
-    taught_share: float = 0.75
+    taught_odds: float = 0.55
     mean_score: float = 0.88
     across: float = 0.15
     list_item: float = 0.3
@@ -54,8 +56,7 @@ class VerifiedScorer(CalibratedScorer):
         given = with_mirrors(data.given, data.training.structure.inverse)
         self.role_lifts_ = role_lifts(given, data.training.signatures).astype(np.float32)
         self.fact_thresholds_ = super().fit(extractor, data).thresholds_
-        shares = np.where(self.taught_by_verifier_, self.taught_share, self.mention_share)
-        self.thresholds_ = (self.fact_thresholds_ * shares).round(2)
+        self.thresholds_ = (self.fact_thresholds_ * self.mention_share).round(2)
         return self
 
     def least_fact_scores(self) -> np.ndarray:
@@ -64,8 +65,10 @@ class VerifiedScorer(CalibratedScorer):
     def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
         if not self.taught_by_verifier_.any():
             return facts["score"].to_numpy()
-        weighed = weigh_roles(facts, documents, self.role_lifts_, self.role_weight)
-        return np.where(self.taught_by_verifier_[facts["relation"]], weighed, facts["score"])
+        is_taught, scores = self.taught_by_verifier_[facts["relation"]], facts["score"].to_numpy()
+        lowered = np.where(is_taught, expit(log_odds_of(scores) + np.log(self.taught_odds)), scores)
+        weighed = weigh_roles(facts.assign(score=lowered), documents, self.role_lifts_, self.role_weight)
+        return np.where(is_taught, weighed, scores)
 
     def min_mean_score(self, extractor: BagRegression) -> np.ndarray | float:
         return super().min_mean_score(extractor) * ~self.taught_by_verifier_
