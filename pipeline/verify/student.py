@@ -29,7 +29,6 @@ class Student(Storable):
     shards: how many of the corpus's the sentences are drawn from.
     sharpness, verifier_weight, fact_odds: the teacher's log odds are the first times the sum of the extractor's, the
         second times the verifier's, and the third if the KB has the fact.
-    second_weight: takes the place of `verifier_weight` where the extractor has itself learned from the verifier.
     known_weight: how many lessons a sentence weighs whose fact the user has given or decided.
     penalty: of the L2 norm, for vectors scaled to length 1.
     """
@@ -41,7 +40,6 @@ class Student(Storable):
     sharpness: float = 1.5
     verifier_weight: float = 0.5
     fact_odds: float = 1.5
-    second_weight: float = 0.25
     known_weight: float = 3.0
     penalty: float = 1.0
 
@@ -71,13 +69,13 @@ class Student(Storable):
         self.weights_, self.biases_ = (weights / scale).astype(np.float32), biases.astype(np.float32)
         return self
 
-    def _teach(self, lessons: pd.DataFrame, log_odds: np.ndarray, is_second: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _teach(self, lessons: pd.DataFrame, log_odds: np.ndarray, by_verifier: np.ndarray) -> tuple[np.ndarray, ...]:
         """Each lesson's label, from 0 to 1, and its weight."""
         # "Ann runs Acme" suggests that she works there, and the KB may have both. But it says the one, not the other.
         # Only an extractor that the KB taught can tell those apart better than the verifier.
-        is_best, verdict = lessons["is_best"].to_numpy() | is_second, lessons["verdict"].to_numpy(float)
+        is_best, verdict = lessons["is_best"].to_numpy() | by_verifier, lessons["verdict"].to_numpy(float)
         given, log_odds = lessons["given"].to_numpy() & is_best, np.where(is_best, log_odds, np.minimum(log_odds, 0))
-        said = np.where(is_second, self.second_weight, self.verifier_weight) * log_odds
+        said = self.verifier_weight * log_odds
         taught = expit(self.sharpness * (log_odds_of(lessons["score"].to_numpy()) + said + self.fact_odds * given))
         is_decided = ~np.isnan(verdict)
         return np.where(is_decided, verdict, taught), np.where(is_decided | given, self.known_weight, 1)

@@ -17,6 +17,8 @@ ROWS = np.arange(12)
         (ROWS, ROWS + 20, 0, 5, True),
         (ROWS // 4, ROWS + 20, 0, 5, True),  # listed head by head
         (ROWS, ROWS + 20, 0, -5, False),
+        (ROWS, ROWS + 20, 0, (1, -2), True),  # in the sentences, and in the bare statement
+        (ROWS, ROWS + 20, 0, (1, -6), False),
         (ROWS, ROWS // 4 + 20, 0, 5, False),  # many to one
         (ROWS, ROWS + 20, 1, 5, False),
     ],
@@ -31,7 +33,9 @@ def test_symmetry_needs_the_verifier_s_word_and_nothing_against_it(heads, tails,
         return pd.DataFrame({"passage": "p", "head_words": "a", "tail_words": "b"}, rows)
 
     def verifier(checks):
-        return Answers(np.full(len(checks), float(reverse)), np.zeros((len(checks), 1)))
+        in_sentence, bare = np.broadcast_to(reverse, 2)
+        log_odds = np.array([in_sentence if passage == "p" else bare for passage, _ in checks], float)
+        return Answers(log_odds, np.zeros((len(checks), 1)))
 
     (found,) = find_symmetric(data, [Statements(["{head} r {tail}"])], checked, read, verifier)
     assert found.symmetric == symmetric
