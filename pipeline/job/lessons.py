@@ -64,6 +64,5 @@ def _likely_mentions(files: ShardFiles, folder: Path, decided: FactIndex, sample
     )
     head, tail = candidates[row].entities
     found = pd.DataFrame({"head": head, "relation": relation, "tail": tail, "score": scores[row, relation]})
-    found["is_best"] = scores[row, relation] >= scores[row].max(axis=1)
     kept = decided.hold(found) | sampled
     return found[kept].reset_index(drop=True).join(cut_passages(candidates[row[kept]], read_documents(files.text)))

@@ -127,13 +127,11 @@ def teach_student(
     from pipeline.learn.supervision import number_decisions
     from pipeline.model.files import load_model, save_model
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
-    from pipeline.score.verified import VerifiedScorer
     from pipeline.verify.statements import check_relations
 
     student, knowledge = VERIFIED_FACT_SYSTEM.with_parameters(parameters).student, KnowledgeBase.load(kb)
     model = load_model(extractor)
     assert student
-    assert isinstance(model.scorer, VerifiedScorer)
     assert model.verification
     facts = FactIndex.of(triples(knowledge, model.inverses), len(knowledge.relations))
     decided = with_mirrors(number_decisions(decisions, knowledge), model.inverses)
@@ -141,7 +139,7 @@ def teach_student(
     if len(lessons) >= student.min_lessons:
         judge = CachedVerifier(model.verification.verifier, cache, workers.map)
         answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), model.verification.statements)
-        taught = student.clone().fit(lessons, answers, model.scorer.taught_by_verifier_)
+        taught = student.clone().fit(lessons, answers, len(knowledge.relations))
         model = replace(model, verification=model.verification._replace(student=taught))
     save_model(model, out)
 

@@ -46,16 +46,11 @@ class Student(Storable):
     weights_: np.ndarray = learned()  # a row for each relation
     biases_: np.ndarray = learned()
 
-    def fit(self, lessons: pd.DataFrame, answers: Answers, taught_by_verifier: np.ndarray) -> Self:
-        """Each lesson has `relation`, the extractor's `score`, `given`, and a `verdict` of 1, 0 or NaN. `is_best` says
-        that the extractor prefers no other relation for the pair.
-
-        The last says for each relation whether the extractor learned it from the verifier.
-        """
+    def fit(self, lessons: pd.DataFrame, answers: Answers, relations: int) -> Self:
+        """Each lesson has `relation`, the extractor's `score`, `given`, and a `verdict` of 1, 0 or NaN."""
         from sklearn.linear_model import Ridge  # slow to import, and of no use to a worker
 
-        relations = len(taught_by_verifier)
-        target, weight = self._teach(lessons, answers.log_odds, taught_by_verifier[lessons["relation"]])
+        target, weight = self._teach(lessons, answers.log_odds)
         vectors = answers.vectors.astype(np.float64)
         scale = np.maximum(vectors.std(axis=0), 1e-6) * np.sqrt(vectors.shape[1])
         vectors /= scale
@@ -69,14 +64,11 @@ class Student(Storable):
         self.weights_, self.biases_ = (weights / scale).astype(np.float32), biases.astype(np.float32)
         return self
 
-    def _teach(self, lessons: pd.DataFrame, log_odds: np.ndarray, by_verifier: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _teach(self, lessons: pd.DataFrame, log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each lesson's label, from 0 to 1, and its weight."""
-        # "Ann runs Acme" suggests that she works there, and the KB may have both. But it says the one, not the other.
-        # Only an extractor that the KB taught can tell those apart better than the verifier.
-        is_best, verdict = lessons["is_best"].to_numpy() | by_verifier, lessons["verdict"].to_numpy(float)
-        given, log_odds = lessons["given"].to_numpy() & is_best, np.where(is_best, log_odds, np.minimum(log_odds, 0))
-        said = self.verifier_weight * log_odds
-        taught = expit(self.sharpness * (log_odds_of(lessons["score"].to_numpy()) + said + self.fact_odds * given))
+        given, verdict = lessons["given"].to_numpy(), lessons["verdict"].to_numpy(float)
+        said = log_odds_of(lessons["score"].to_numpy()) + self.verifier_weight * log_odds
+        taught = expit(self.sharpness * (said + self.fact_odds * given))
         is_decided = ~np.isnan(verdict)
         return np.where(is_decided, verdict, taught), np.where(is_decided | given, self.known_weight, 1)
 

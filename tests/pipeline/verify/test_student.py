@@ -8,7 +8,7 @@ from pipeline.verify.final_check import FinalCheck, Verification, shifted
 from pipeline.verify.statements import Statements
 from pipeline.verify.student import Student
 
-SIZE, BY_KB = 600, np.zeros(2, bool)
+SIZE = 600
 
 
 def lessons(seed):
@@ -17,12 +17,12 @@ def lessons(seed):
     vectors, relation = random.normal(size=(SIZE, 8)), np.arange(SIZE) % 2
     truth = vectors[np.arange(SIZE), relation]
     table = pd.DataFrame({"relation": relation, "score": expit(2 * truth + 3 * random.normal(size=SIZE))})
-    return table.assign(given=False, is_best=True, verdict=np.nan), Answers(np.zeros(SIZE), vectors), truth > 0
+    return table.assign(given=False, verdict=np.nan), Answers(np.zeros(SIZE), vectors), truth > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_student_beats_a_noisy_teacher_on_unseen_sentences(seed):
-    student, (table, answers, truth) = Student().fit(*lessons(seed)[:2], BY_KB), lessons(seed + 10)
+    student, (table, answers, truth) = Student().fit(*lessons(seed)[:2], relations=2), lessons(seed + 10)
     predicted = student.predict(answers.vectors, table["relation"].to_numpy())
     assert ((predicted > 0.5) == truth).mean() > ((table["score"] > 0.5) == truth).mean() + 0.1
 
@@ -31,7 +31,7 @@ def test_a_verdict_overrules_the_teacher_and_a_given_fact_sways_it():
     table, answers, _ = lessons(0)
 
     def mean(taught):
-        return Student().fit(taught, answers, BY_KB).predict(answers.vectors, table["relation"].to_numpy()).mean()
+        return Student().fit(taught, answers, relations=2).predict(answers.vectors, table["relation"].to_numpy()).mean()
 
     assert mean(table.assign(verdict=0.0)) == pytest.approx(0, abs=1e-6)
     assert mean(table.assign(given=True)) > mean(table) + 0.1
@@ -39,7 +39,7 @@ def test_a_verdict_overrules_the_teacher_and_a_given_fact_sways_it():
 
 def test_a_relation_without_lessons_gets_what_all_share():
     table, answers, _ = lessons(0)
-    student = Student().fit(table, answers, np.zeros(3, bool))
+    student = Student().fit(table, answers, relations=3)
     predicted = student.predict(answers.vectors, np.full(SIZE, 2))
     assert np.corrcoef(predicted, answers.vectors[:, :2].sum(axis=1))[0, 1] > 0.9
 
@@ -64,11 +64,3 @@ def test_a_pair_and_its_reverse_compete_or_meet(symmetric, expected):
     verification = Verification("", [Statements(["{head}{tail}"], symmetric)], FinalCheck(bias=0))
     shift = verification.confirm(rows, lambda checks: Answers(np.zeros(3), np.zeros((3, 1))), limit=3)
     assert np.add(shift, [2, 0, 0]).tolist() == pytest.approx(expected)
-
-
-def test_neither_a_yes_nor_the_kb_counts_where_another_relation_is_likelier():
-    table, answers, _ = lessons(0)
-    beaten, agreeing = table.assign(is_best=False), answers._replace(log_odds=np.full(SIZE, 5.0))
-    plain, swayed = Student().fit(beaten, answers, BY_KB), Student().fit(beaten.assign(given=True), agreeing, BY_KB)
-    assert swayed.biases_.tolist() == plain.biases_.tolist()
-    assert (Student().fit(table, agreeing, BY_KB).biases_ > plain.biases_ + 0.2).all()
