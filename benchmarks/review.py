@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import random
+import shutil
 from collections.abc import Callable, Container
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -78,7 +80,12 @@ def simulate(settings: Settings, key: AnswerKey, choose: Chooser) -> tuple[int, 
 def run(data: Path, work: Path) -> str:
     rows = []
     for name, key_for in KEYS.items():
-        settings, key = job_for(data, work, name).settings, key_for(data, name)
+        # On a copy. If this were killed, its decisions would hand gold labels to the other parts.
+        copy, key = work / f"review-{name}", key_for(data, name)
+        shutil.rmtree(copy, ignore_errors=True)
+        with job_for(data, work, name) as job:
+            job.run()
+        settings = replace(job.settings, workdir=str(shutil.copytree(job.workdir, copy)))
         reviewers: dict[str, list[Chooser]] = {
             "the queue": [from_queue],
             "random new facts": [at_random("new_facts", seed) for seed in range(SEEDS)],
