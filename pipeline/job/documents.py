@@ -23,18 +23,19 @@ _PLAINLY_STATED = 0.8  # a sentence's score
 def learn_document_model(
     model: DocumentModel,
     evidence: pd.DataFrame,
+    facts: FactIndex,
     facts_file: Path,
     decisions: pd.DataFrame,
     signatures: np.ndarray,
     mentions: Path,
     map_shards: MapShards,
 ) -> DocumentModel | None:
-    """`evidence` is what single sentences gave. The file holds the `FactIndex` of the given facts."""
-    facts = FactIndex.load(facts_file)
+    """`evidence` is what single sentences gave. If the KB can teach, its facts go to the file, for the workers."""
     plain = evidence[evidence["score"] >= _PLAINLY_STATED].drop_duplicates([*TRIPLE, "document"])
     known = facts.hold(plain)
     if known.sum() < model.min_facts or known.mean() < model.min_coverage:
         return None
+    facts.save(facts_file)
     in_taught = known[plain["document"].isin(evidence.loc[facts.hold(evidence), "document"])]
     coverage = (in_taught.sum() + 1) / (len(in_taught) + 2)
     tables, matrices = list[pd.DataFrame](), list[FeatureMatrix]()

@@ -215,12 +215,14 @@ def extract(
     if isinstance(trained.scorer, VerifiedScorer):  # seeds are too few
         learner, facts_file = VERIFIED_FACT_SYSTEM.with_parameters(parameters).documents, out / "facts.npz"
         assert learner
-        given.save(facts_file)  # for the workers
         decided = with_mirrors(number_decisions(decisions, knowledge), trained.inverses)
         signatures = trained.scorer.signatures_
-        if documents := learn_document_model(learner, evidence, facts_file, decided, signatures, mentions, workers.map):
+        documents = learn_document_model(
+            learner, evidence, given, facts_file, decided, signatures, mentions, workers.map
+        )
+        if documents:
             evidence, new_entities = gather_evidence(mentions, model, workers.map, DocumentJudge(documents, facts_file))
-        facts_file.unlink()
+        facts_file.unlink(missing_ok=True)
     judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
     limit = check_limit(max_checks, RUN_CHECKS, sum(shard.characters for shard in read_manifest(text)))
     evidence, unchecked = confirm_evidence(evidence, given, trained.verification, judge, limit)
