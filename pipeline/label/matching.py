@@ -53,9 +53,6 @@ class FactIndex(NamedTuple):
     def is_head(self, relation: int, entities: np.ndarray) -> np.ndarray:
         return _are_among(entities, self.heads[relation])
 
-    def is_tail(self, relation: int, entities: np.ndarray) -> np.ndarray:
-        return _are_among(entities, self.tails[relation])
-
     def save(self, path: Path) -> None:
         np.savez(path, np.cumsum([len(part) for part in self.pairs])[:-1], *map(np.concatenate, self))
 
