@@ -11,6 +11,7 @@ from kb.errors import IrmieError
 from kb.readers import limits
 from kb.readers.columns import TableShapeError, header_key
 from kb.readers.entities import line_of, tidy
+from kb.readers.lists import first_unsplit_list, split_lists
 from kb.readers.queries import split_alt_labels
 from kb.readers.sources import Report, blaming, redact
 from kb.readers.tables import read_table, sheet_names
@@ -55,7 +56,8 @@ def read_wide(source: str, columns: Mapping[str, str], report: Report) -> tuple[
 
 
 def _unpivot(table: pd.DataFrame, columns: Mapping[str, str], report: Report) -> tuple[pd.DataFrame, pd.DataFrame]:
-    table = table.rename(columns=lambda name: name.lstrip("?")).apply(tidy)
+    table = table.rename(columns=lambda name: name.lstrip("?"))
+    as_typed, table = table, table.apply(tidy)
     things = entity_columns(table, columns)
     head = head_column(table, things, columns)
     described = {column for parts in things.values() for column in parts.values()}
@@ -72,12 +74,16 @@ def _unpivot(table: pd.DataFrame, columns: Mapping[str, str], report: Report) ->
 
     heads, facts, unused = cells_of(head), [], []
     for name in others:
-        tails = _tails(cells_of(name), are_ids=name in things)
+        cells = cells_of(name) if name in things else split_lists(as_typed.loc[table.index, name], name)
+        tails = _tails(cells, are_ids=name in things)
         if _ROW_NUMBER.fullmatch(header_key(name)) or (cells_of(name) == "").all():
             continue
         if _REMARKS.fullmatch(header_key(name)) or tails.empty:
             unused.append(name)
             continue
+        if name not in things and (example := first_unsplit_list(cells)):
+            cause = f"in the column {name!r}, a cell such as {example!r} was read as one name"
+            report(IrmieError(cause, "If it lists several, put a semicolon and a space between them."))
         # A price of 7 is not the entity whose id is 7, unless the sheet gives entities by number.
         is_value = tails.str.fullmatch(NUMERIC) & (not heads_are_numbers and not REFERENCE.fullmatch(name))
         kinds = is_value.map({True: VALUE, False: ""})

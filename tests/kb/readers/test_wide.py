@@ -126,3 +126,36 @@ def test_each_filled_cell_is_one_fact(write, triples, rows, separator):
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([("Firm", "Owner", "Seat"), *rows])
     facts = {(row[0], relation, row[at]) for row in rows for at, relation in ((1, "Owner"), (2, "Seat")) if row[at]}
     assert triples(write("f.csv", text.getvalue())) == facts
+
+
+def _tails(write, triples, header, *cells, **options):
+    sheet = pd.DataFrame({"Firm": [f"Bolt {letter}" for letter in "ABC"[: len(cells)]], header: cells, "Staff": 7})
+    return {tail for _, name, tail in triples(write("f.csv", sheet.to_csv(index=False)), **options) if name == header}
+
+
+@pytest.mark.parametrize("header", ["Owners", "Owner(s)"])
+@pytest.mark.parametrize("between", [", ", " and ", " & ", ", and ", "\n", ",\r\n"])
+def test_under_a_plural_header_a_cell_may_list_names_as_people_do(write, triples, header, between):
+    cells = f"Ann Lee{between}Bo van Holm", "Ida Reed"
+    assert _tails(write, triples, header, *cells) == {"Ann Lee", "Bo van Holm", "Ida Reed"}
+
+
+@pytest.mark.parametrize("header", ["Owners", "Owner(s)"])
+@pytest.mark.parametrize(
+    "name", ["Bolt & Tone", "Vale Mills, Inc.", "Tom Lee, Jr.", "Northern Wire and Cable Company", "March 2, 1987"]
+)
+def test_one_name_is_not_taken_for_a_list(write, triples, header, name):
+    assert _tails(write, triples, header, name) == {name}
+
+
+def test_the_rest_of_the_column_shows_what_a_comma_means(write, triples):
+    places = "Santa Fe, New Mexico", "Leeds, England"
+    assert _tails(write, triples, "Premises", *places) == set(places)
+    assert _tails(write, triples, "Owners", "Ann Lee, Bo Holm", "Tone; Reed") == {"Ann Lee, Bo Holm", "Tone", "Reed"}
+    assert _tails(write, triples, "Owner(s)", "Tone, Reed and Vale, Inc.") == {"Tone", "Reed", "Vale, Inc."}
+
+
+def test_a_list_that_is_read_as_one_name_gets_a_notice(write, triples):
+    faults = []
+    assert _tails(write, triples, "Run by", "Ann Lee and Bo Holm", report=faults.append) == {"Ann Lee and Bo Holm"}
+    assert ["'Ann Lee and Bo Holm' was read as one name" in fault.cause for fault in faults] == [True]
