@@ -17,6 +17,7 @@ from kb.readers.sources import existing, is_sql, list_files
 from kb.readers.sql import sql_records
 from pipeline.data.documents import Document, Skipped
 from pipeline.text import binary, markup, plain, rows, wikiextractor
+from pipeline.text.headings import heading_of
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NOT_PROSE = (".zip", ".tar", ".tgz", ".zst", ".doc", ".rtf", ".odt", ".svg", ".css", ".js", ".xml", ".nt", ".ttl")
@@ -107,7 +108,8 @@ def checked(document: Document) -> Document | Skipped:
     if len(text) > limits.LINE_CHARACTERS:
         return Skipped(storable(id_), f"it is over the limit of {limits.LINE_CHARACTERS:,} characters")
     marks = tuple(mark._replace(entity=storable(mark.entity), type=storable(mark.type)) for mark in marks)
-    return Document(storable(id_), storable(text), storable(title).strip(), marks, single_pair, storable(date).strip())
+    title = storable(title.strip() or heading_of(text))
+    return Document(storable(id_), storable(text), title, marks, single_pair, storable(date).strip())
 
 
 def _skipped(name: str, error: IrmieError) -> Skipped:
