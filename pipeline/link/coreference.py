@@ -14,7 +14,7 @@ from pipeline.link.cores import core_of
 from pipeline.link.lexicon import GROUP, NAME, ORG, PERSON, PLACE, THING
 from pipeline.link.pronouns import PronounResolver
 from pipeline.link.referents import Mention, Referent
-from pipeline.link.subject import is_about_person, title_mention
+from pipeline.link.subject import is_about_person, shares_first_word, title_mention, type_of_thing
 from pipeline.link.words import HONORIFICS
 
 _NAME_SUFFIXES = {"jr.", "sr.", "jr", "sr", "ii", "iii", "iv"}
@@ -28,6 +28,7 @@ class Resolver:
     category: str  # the noun that the opening sentence says the subject is
     need_surnames: bool
     subject: Referent | None = None
+    subject_has_first_word: bool = True  # "Acme" alone means the subject "Acme Rocket"
     by_key: dict[int, Referent] = field(default_factory=dict)
     by_word: dict[str, Referent] = field(default_factory=dict)
     companies: dict[str, Referent] = field(default_factory=dict)  # by the core of the name
@@ -54,6 +55,8 @@ class Resolver:
         kind = title.type if title.options or mention is title else mention.type
         if (not title.options or kind == NAME) and is_about_person(title, mention, mentions):
             kind = mention.type = PERSON
+        if kind == PERSON and not title.options and not mention.options:
+            kind = mention.type = type_of_thing(mention, self.category, mentions)
         if kind == NAME and mention is title:
             return
         entity = self._choose(title)
@@ -65,6 +68,7 @@ class Resolver:
         genders = Counter(m.gender for m in first_pronouns if m.gender in ("he", "she"))
         self.subject.gender = genders.most_common(1)[0][0] if genders and kind == PERSON else ""
         mention.is_variant = mention.is_title and mention.key != title.key
+        self.subject_has_first_word = not shares_first_word(title, mention, mentions)
         self._remember(title, self.subject)
         self._remember(mention, self.subject)
 
@@ -145,11 +149,13 @@ class Resolver:
             return
         if referent.type == PERSON:
             surname = words[words.index("of", 1) - 1] if "of" in words[1:] else words[-1]  # "Ann Lee of Leeds"
-            short = [words[0], surname, f"{words[0]} {surname}"]
+            short = [surname, f"{words[0]} {surname}"]
+            if words[0] not in self.by_first_words and words[0] not in self.companies:
+                short.append(words[0])
         elif referent.type in (ORG, THING, NAME):
             initials = "".join(word[0] for word in mention.text.split() if word[0].isupper()).lower()
             short = [initials] if len(initials) > 2 else []
-            if referent is self.subject:
+            if referent is self.subject and self.subject_has_first_word:
                 short.append(words[0])
         else:
             return

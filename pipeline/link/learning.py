@@ -14,6 +14,7 @@ from pipeline.link.entity_types import USUAL_TYPES, infer_types
 from pipeline.link.lexicon import NER_TYPES, Lexicon, untyped_lexicon
 from pipeline.link.namesakes import with_signs
 from pipeline.link.people import with_forenames
+from pipeline.link.short_names import with_short_names
 from pipeline.link.survey import Survey
 from pipeline.link.value_spans import KIND_NAMES, with_values
 from pipeline.link.variants import with_cores
@@ -29,7 +30,7 @@ def learn_lexicon(kb: KnowledgeBase, written: pd.DataFrame, survey: Callable[[Le
     unknown = [name for name in named_types["type"].drop_duplicates() if name.lower() not in known]
     lexicon = replace(lexicon, types=np.array([*lexicon.type_names, *unknown]))
     lexicon = with_values(lexicon, values, _wanted_values(kb, written))
-    return with_forenames(with_signs(with_cores(lexicon, kb), kb))
+    return with_forenames(with_signs(with_short_names(with_cores(lexicon, kb), kb), kb))
 
 
 def _named_types(written: pd.DataFrame) -> pd.DataFrame:

@@ -52,6 +52,9 @@ class Lexicon:
     core_key: np.ndarray = field(default_factory=_none)
     core_entity: np.ndarray = field(default_factory=_none)
     core_mark: np.ndarray = field(default_factory=_none)
+    # One row a short name, sorted by key. See `short_names`.
+    short_key: np.ndarray = field(default_factory=_none)
+    short_entity: np.ndarray = field(default_factory=_none)
     # Sorted keys. See `namesakes` and `people`.
     signs: np.ndarray = field(default_factory=_none)
     male_names: np.ndarray = field(default_factory=_none)

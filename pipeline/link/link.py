@@ -21,9 +21,10 @@ from pipeline.link.lexicon import GROUP, NAME, PERSON, Lexicon, id_keys
 from pipeline.link.namesakes import settle_namesakes
 from pipeline.link.people import PRONOUNS, RELATIVES, genders
 from pipeline.link.referents import Mention, Referent
+from pipeline.link.short_names import link_short_names
 from pipeline.link.span_table import Spans
 from pipeline.link.spans import find_spans
-from pipeline.link.titles import bare_title
+from pipeline.link.titles import bare_title, body_starts
 from pipeline.link.variants import link_variants
 from pipeline.link.words import describe_words
 
@@ -34,7 +35,8 @@ _GENDERS = PRONOUNS | RELATIVES
 def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mentions:
     words = describe_words(tokens, lexicon)
     spans = find_spans(documents, tokens, words, lexicon)
-    mentions, titles = _describe(spans, documents, tokens, words.key, lexicon), _titles(documents, lexicon)
+    starts = body_starts(documents, tokens)
+    mentions, titles = _describe(spans, documents, tokens, words.key, starts, lexicon), _titles(documents, lexicon)
     for row in np.flatnonzero(spans["marked"] | (spans["value_name"] != "")).tolist():
         mention, given, value_name = mentions[row], int(spans["entity"][row]), spans["value_name"][row]
         spelled = mention.options[0] if mention.options and not mention.is_ambiguous else -1
@@ -44,9 +46,10 @@ def link(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Mention
     link_variants(mentions, lexicon)
     token_bounds = np.searchsorted(tokens.document, np.arange(len(documents) + 1))
     bounds = np.searchsorted(spans["first"], token_bounds).tolist()
-    for row, (title, category) in enumerate(zip(titles, _categories(documents, tokens), strict=True)):
+    for row, (title, category) in enumerate(zip(titles, _categories(tokens, starts), strict=True)):
         own = mentions[bounds[row] : bounds[row + 1]]
         settle_namesakes([*own, title] if title else own, words.key[token_bounds[row] : token_bounds[row + 1]], lexicon)
+        link_short_names(own, lexicon)
         resolver = Resolver(None if documents[row].marks else title, category, bool(lexicon.people_have_surnames))
         resolver.read(own)
     kept = np.array([mention.referent is not None for mention in mentions], bool)
@@ -66,8 +69,9 @@ def _options(rows: np.ndarray, lexicon: Lexicon) -> tuple[list[list[int]], list[
 
 
 def _describe(
-    spans: Spans, documents: list[Document], tokens: Tokens, word_keys: np.ndarray, lexicon: Lexicon
+    spans: Spans, documents: list[Document], tokens: Tokens, word_keys: np.ndarray, starts: np.ndarray, lexicon: Lexicon
 ) -> list[Mention]:
+    """`starts` are the documents' `body_starts`."""
     first, end, root = (spans[column] for column in ("first", "end", "root"))
     texts = _texts(spans, documents, tokens)
     words = [text.lower().replace(",", "").split() or [text] for text in texts]
@@ -90,11 +94,12 @@ def _describe(
     arrays |= {"is_subject": is_subject, "is_main": is_main, "in_brackets": in_brackets}
     arrays |= {"is_ticker": is_ticker, "before_comma": before_comma}
     arrays["follows_naming_word"] = tokens.lower.isin(_NAMING_WORDS)[first - 1]
+    arrays["in_heading"] = first < starts[tokens.document[first]]
     columns = {name: array.tolist() for name, array in arrays.items()}
     columns |= {"text": texts, "words": words, "options": options, "is_alias": is_alias, "is_ambiguous": is_ambiguous}
     own_genders = zip(columns["form"], words, titled, strict=True)
     columns["gender"] = [title if form == NAMED else _GENDERS.get(word[0], "") for form, word, title in own_genders]
-    columns |= {"forename_gender": by_forename, "renames": _renames(spans, tokens).tolist()}
+    columns |= {"forename_gender": by_forename, "renames": _renames(spans, tokens, starts).tolist()}
     return list(map(Mention, *(columns[field.name] for field in fields(Mention) if field.init)))
 
 
@@ -113,15 +118,15 @@ def _texts(spans: Spans, documents: list[Document], tokens: Tokens) -> list[str]
     return texts
 
 
-def _renames(spans: Spans, tokens: Tokens) -> np.ndarray:
+def _renames(spans: Spans, tokens: Tokens, starts: np.ndarray) -> np.ndarray:
     """Names between a document's opening name and its first main verb, unless a preposition ties them elsewhere."""
     first, root = spans["first"], spans["root"]
-    start = np.searchsorted(tokens.document, tokens.document[first])
+    start = starts[tokens.document[first]]
     verbs = np.flatnonzero(tokens.head == np.arange(len(tokens)))
     opened = np.isin(start, first[spans["form"] == NAMED])
     related = tokens.dep.isin({"pobj", "conj", "poss"})[root] & ~tokens.lower.isin({"as"})[tokens.head[root]]
     related &= ~tokens.lower.isin(_NAMING_WORDS)[first - 1]
-    verb = verbs[np.searchsorted(verbs, start)]
+    verb = verbs[np.searchsorted(verbs, start).clip(max=len(verbs) - 1)]
     defines_subject = opened & tokens.lower.isin({"is", "was"})[verb]
     related |= np.append(tokens.word.isin({":"}), False)[spans["end"]]  # the language, in "(Old Norse: ...)"
     return defines_subject & (first > start) & (first < verb) & ~related
@@ -143,10 +148,10 @@ def _titles(documents: list[Document], lexicon: Lexicon) -> list[Mention | None]
     return titles
 
 
-def _categories(documents: list[Document], tokens: Tokens) -> list[str]:
+def _categories(tokens: Tokens, starts: np.ndarray) -> list[str]:
     """The noun in "X is a ... noun" at the start of each document."""
-    categories = [""] * len(documents)
-    opening = tokens.sentence[np.searchsorted(tokens.document, tokens.document)] == tokens.sentence
+    categories = [""] * len(starts)
+    opening = tokens.sentence[starts[tokens.document]] == tokens.sentence
     for token in np.flatnonzero(opening & tokens.dep.isin({"attr"}))[::-1].tolist():
         categories[tokens.document[token]] = tokens.lower[token]
     return categories

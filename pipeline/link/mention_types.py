@@ -57,7 +57,7 @@ def settle_types(spans: Spans, tokens: Tokens, words: Words, lexicon: Lexicon) -
     # "Council" or "Science": a common word with a capital, which nothing else shows to be a name.
     common = (spans["form"] == NAMED) & ends_in(COMMON) & ~ends_in(UPPER) & (kb_type <= NAME)
     vouched_for = (ner == GROUP) | (ner > NAME) | (guessed == PERSON) | ((row >= 0) & (ner == kb_type))
-    ordinary = lone_word & common & ~vouched_for
+    ordinary = lone_word & common & ~vouched_for & ~spans["is_title"]
 
     types = np.select([demonym, namesake, kb_type != NAME], [GROUP, PERSON, kb_type], guessed)
     odds += _for_type(kb_type, np.where(one_word, _ONE_WORD_KB_ODDS, _KB_ODDS) * ~namesake)

@@ -23,6 +23,7 @@ def with_signs(lexicon: Lexicon, kb: KnowledgeBase) -> Lexicon:
     for keys, entity in ((lexicon.keys, lexicon.entity), (lexicon.core_key, lexicon.core_entity)):
         repeats = np.flatnonzero(keys[1:] == keys[:-1])
         shared[entity[repeats]] = shared[entity[repeats + 1]] = True
+    shared[lexicon.short_entity.astype(np.int64)] = True
     head, tail = (kb.facts[side].to_numpy() for side in ("head", "tail"))
     signs = [_sign(own[shared[own]], other[shared[own]]) for own, other in ((head, tail), (tail, head))]
     words = kb.entities["name"][shared].str.extract(r"\(([^()]*)\)$")[0].str.findall(r"[^\W_]{4,}").explode().dropna()
@@ -44,10 +45,10 @@ def settle_namesakes(mentions: list[Mention], word_keys: np.ndarray, lexicon: Le
     for place in doubtful:
         mention, options = mentions[place], mentions[place].options[:_MAX_NAMESAKES]
         following = mentions[place + 1].options[:1] if mention.before_comma and place + 1 < len(mentions) else []
-        weights = [_NEXT_NAME * float(_count(option, np.array(following), lexicon)) for option in options]
+        weights = [_NEXT_NAME * float(count_signs(option, np.array(following), lexicon)) for option in options]
         for at, option in enumerate(options if mention.is_ambiguous else ()):
             if option not in in_document:
-                in_document[option] = _count(option, context, lexicon)
+                in_document[option] = count_signs(option, context, lexicon)
             weights[at] += in_document[option] + _SAME_TYPE * (lexicon.entity_type[option] == mention.ner)
         if max(weights) > 0 and weights.count(max(weights)) == 1:
             chosen = options[weights.index(max(weights))]
@@ -55,7 +56,8 @@ def settle_namesakes(mentions: list[Mention], word_keys: np.ndarray, lexicon: Le
             mention.type = mention.type if (kind := int(lexicon.entity_type[chosen])) == NAME else kind
 
 
-def _count(entity: int, context: np.ndarray, lexicon: Lexicon) -> int:
+def count_signs(entity: int, context: np.ndarray, lexicon: Lexicon) -> int:
+    """How many of these entities and keys of words are signs of the entity."""
     return int((find(lexicon.signs, _sign(np.array([entity]), context)) >= 0).sum()) if len(context) else 0
 
 

@@ -8,6 +8,7 @@ from pipeline.data.mentions import NAMED, NOMINAL, POSSESSIVE_PRONOUN
 from pipeline.link.lexicon import GROUP, NAME, ORG, PERSON, THING
 from pipeline.link.people import RELATIVES
 from pipeline.link.referents import Mention, Referent
+from pipeline.link.subject import FIRMS
 
 
 @dataclass
@@ -74,7 +75,7 @@ class PronounResolver:
             if anaphor.words[0] == self.category:
                 return subject
             owner = subject or topic
-            return owner if anaphor.words[0] in ("company", "firm") and owner and owner.type == ORG else None
+            return owner if anaphor.words[0] in FIRMS and owner and owner.type == ORG else None
         for mention in reversed(before):
             if mention.referent and mention.referent.type in (ORG, THING, NAME) and mention.is_subject:
                 return mention.referent

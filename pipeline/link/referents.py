@@ -46,5 +46,6 @@ class Mention:
     whole: float = 1.0  # the chance that the name is a whole, real one
     renames: bool = False  # it stands where a text gives its subject's other names
     follows_naming_word: bool = False  # as in "known as X" and "or X"
+    in_heading: bool = False  # in a first line that is the document's title
     referent: Referent | None = field(default=None, init=False)
     is_variant: bool = field(default=False, init=False)  # another full spelling of its referent's name

@@ -7,14 +7,28 @@ import numpy as np
 from pipeline.data.tokens import Tokens
 from pipeline.link.lexicon import CAPITAL, DATE, GROUP, NUMBER, ORG, PERSON, PLACE
 from pipeline.link.names import MAX_NAME_TOKENS, Names, find_names
-from pipeline.link.words import COMMA, COMMON, GLUE, LEGAL, MARK, OF, OPENING, PARTICLE, POSSESSIVE, PROPER, STOP, Words
+from pipeline.link.words import (
+    COMMA,
+    COMMON,
+    DIGIT,
+    GLUE,
+    LEGAL,
+    MARK,
+    OF,
+    OPENING,
+    PARTICLE,
+    POSSESSIVE,
+    PROPER,
+    STOP,
+    Words,
+)
 
 _JOINING = {"and", "&"}
 
 
 def find_whole_names(tokens: Tokens, words: Words) -> Names:
     names = _with_companies(find_names(tokens, words), tokens, words)
-    return _with_numbers(_without_participles(names, tokens, words), tokens)
+    return _with_numbers(_without_descriptions(names, tokens, words), tokens)
 
 
 def _with_companies(names: Names, tokens: Tokens, words: Words) -> Names:
@@ -101,12 +115,16 @@ def _is_name_word(token: int, only_forms: bool, tokens: Tokens, words: Words) ->
     return not (outside_entity and (is_plain_word or words.label[token] == GROUP))
 
 
-def _without_participles(names: Names, tokens: Tokens, words: Words) -> Names:
-    """The name in "Leeds-based Acme" is Acme."""
+def _without_descriptions(names: Names, tokens: Tokens, words: Words) -> Names:
+    """The name in "Leeds-based Acme" is Acme, and in "Acme spokesman Tom Lee" it is Tom Lee."""
     ends_phrase = tokens.word.map(lambda word: word.endswith("ed") and (word.islower() or "-" in word[:-4]))
     ends_phrase &= np.roll(words.has(GLUE), 1) | tokens.word.map(lambda word: "-" in word)
-    participles = np.append(-1, np.flatnonzero(ends_phrase))
-    latest = participles[np.searchsorted(participles, names.end - 1) - 1]
+    is_noun = tokens.tag.isin({"NN", "NNS"}) & ~words.has(CAPITAL | PARTICLE | STOP | DIGIT | MARK)
+    between_capitals = np.roll(words.has(CAPITAL), 1) & np.roll(words.has(CAPITAL), -1)
+    describes_next = np.roll(words.has(CAPITAL), -2) & tokens.dep.isin({"compound", "nmod"})
+    ends_phrase |= is_noun & between_capitals & describes_next
+    descriptions = np.append(-1, np.flatnonzero(ends_phrase))
+    latest = descriptions[np.searchsorted(descriptions, names.end - 1) - 1]
     holds_one = (latest >= names.first) & (names.type != DATE) & (names.type != NUMBER)
     return names._replace(first=np.where(holds_one, latest + 1, names.first).astype(np.int32))
 

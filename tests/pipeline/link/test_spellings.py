@@ -171,3 +171,8 @@ def test_any_words_give_mentions_in_order_and_pairs_within_documents(shard_of, t
     for pairs in (find_bridges(shard).candidates, find_document_pairs(shard, np.ones((len(shard.types),) * 2, bool))):
         assert (document[mentions.first[pairs.head]] == document[mentions.first[pairs.tail]]).all()
     assert len(document_features(pairs)) == len(pairs)
+
+
+def test_a_job_between_an_employer_and_a_person_is_no_part_of_a_name(entities):
+    found = entities("It was written before the formation by Autodesk cofounder Mike Riddle.")
+    assert "Mike Riddle" in found
