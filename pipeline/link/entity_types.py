@@ -32,6 +32,7 @@ def infer_types(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon:
     """
     cells = np.ones(len(survey.votes), np.float32), tuple(survey.votes.T)
     votes = sparse.coo_array(cells, shape=(len(kb.entities), LOWER_CASE + 1)).toarray()
+    votes = _without_doubtful_people(votes, kb)
     roles, names, declared = _roles(kb)
     played = roles.sign()
     shares, seen, unknown = _role_types(played, votes, names, declared)
@@ -51,6 +52,18 @@ def infer_types(kb: KnowledgeBase, lexicon: Lexicon, survey: Survey) -> Lexicon:
         types.append(names[group[0]] if names[group[0]] not in types else f"{names[group[0]]}*")
     typed = replace(lexicon, entity_type=entity_type.astype(np.int16), types=np.array(types))
     return _learn_words(kb, typed, survey)
+
+
+def _without_doubtful_people(votes: np.ndarray, kb: KnowledgeBase) -> np.ndarray:
+    """NER takes many a lone word for a person. Where most of the KB's people have full names, that says nothing."""
+    is_one_word = ~kb.entities["name"].str.contains("[ _]").to_numpy(bool)
+    seems_person = votes[:, PERSON] > 0
+    if (seems_person & is_one_word).sum() >= (seems_person & ~is_one_word).sum():
+        return votes
+    doubtful, votes = is_one_word & (kb.entities["type"] == "").to_numpy(bool), votes.copy()
+    votes[doubtful, NAME] += votes[doubtful, PERSON]
+    votes[doubtful, PERSON] = 0
+    return votes
 
 
 def _role_types(

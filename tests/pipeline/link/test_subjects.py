@@ -81,3 +81,9 @@ FACTS = [("Quill", "run_by", "Nora Tessler"), ("Quill", "lies_in", "San Jose, CA
 )
 def test_a_short_name_in_the_kb_is_the_fuller_one_beside_its_neighbour(read, text, name, entity):
     assert ids(read(text, facts=FACTS))[name] == entity
+
+
+def test_a_lone_word_that_ner_calls_a_person_has_the_type_of_its_role(read):
+    facts = [("Nora Tessler", "wrote", "Dylan"), ("Tom Reed", "wrote", "Quill Corp"), ("Tom Reed", "wrote", "Bolt Inc")]
+    text = "Nora Tessler met Tom Reed at Quill Corp and at Bolt Inc. Dylan is a programming language."
+    assert ("Dylan", "Dylan", "ORG") in read(text, facts=facts)
