@@ -53,7 +53,7 @@ def _shortened(named: list[Mention]) -> list[tuple[Mention, str, bool]]:
 
     A firm's is its first word, if only a legal form follows, or if the document uses the word and for no other firm.
     """
-    firms = [(m, core.text) for m in named if (core := core_of(m.text)).mark]
+    firms = [(m, own.text) for m in named if (own := core_of(m.text)).mark]
     lone_words = {m.words[0] for m in named if len(m.words) == 1}
     found = [(m, m.text, True) for m in named if m.type == PLACE and not m.options]
     for mention, core in firms:

@@ -26,7 +26,7 @@ _COLUMNS: dict[str, tuple[type, object]] = {
     "given_id": (object, ""),
     "value_name": (object, ""),
     "marked": (np.bool_, False),  # by the corpus
-    "is_title": (np.bool_, False),  # it is the title, opening its document
+    "is_title": (np.bool_, False),  # it is its document's title
 }
 
 

@@ -18,7 +18,7 @@ from pipeline.link.people import PRONOUNS, relatives
 from pipeline.link.roots import span_roots
 from pipeline.link.span_table import Spans
 from pipeline.link.spellings import Matches
-from pipeline.link.titles import opening_names
+from pipeline.link.titles import missed_titles, opening_names
 from pipeline.link.value_spans import value_spans
 from pipeline.link.whole_names import find_whole_names
 from pipeline.link.words import Words
@@ -34,6 +34,7 @@ def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon:
     if lexicon.terms:
         found = found.displaced_by(_term_spans(lexicon.terms, tokens).clear_of(found.take(found["row"] >= 0)))
     found = found.displaced_by(opening_names(documents, tokens, words, names))
+    found = Spans.join(found, missed_titles(documents, tokens, words).clear_of(found))
     found = Spans.join(found, _anaphors(tokens).clear_of(found))
     has_marks = np.array([bool(document.marks) for document in documents])
     first, end = found["first"], found["end"]

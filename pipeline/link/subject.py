@@ -16,10 +16,10 @@ _LONGEST_NAME = 5  # words. A longer title is a headline
 def title_mention(title: Mention, mentions: list[Mention]) -> Mention:
     """The first mention that is the title, or a short form of it. If there is none, the title itself.
 
-    One in a sentence comes before the heading, where NER has no context to tell its type by.
+    One that has a type goes first, and then one in a sentence: in a heading NER has no context to tell the type by.
     """
     if forms := [m for m in mentions if m.is_title or m.key == title.key]:
-        return min(forms, key=lambda form: form.in_heading)
+        return min(forms, key=lambda form: (form.type == NAME and form.key == title.key, form.in_heading))
     if _is_headline(title):
         return title
     words = _plain_words(title)

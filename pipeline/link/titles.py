@@ -9,7 +9,8 @@ import numpy as np
 from pipeline.data.documents import Document
 from pipeline.data.tokens import SUBJECTS, Tokens
 from pipeline.link.cores import core_of
-from pipeline.link.lexicon import CAPITAL, NAME, ORG, PERSON, UPPER
+from pipeline.link.keys import name_keys
+from pipeline.link.lexicon import CAPITAL, ORG, PERSON, UPPER
 from pipeline.link.names import Names
 from pipeline.link.span_table import Spans
 from pipeline.link.words import BREAK, COMMON, MARK, OF, PARTICLE, POSSESSIVE, STOP, Words
@@ -52,8 +53,6 @@ def opening_names(documents: list[Document], tokens: Tokens, words: Words, names
             rows.append((first, name_ends[first], ORG))
         elif len(title) > 1:
             rows += _several_words(set(title), first, limit, tokens, words, kinds)
-        elif tokens.lower[first] == title[0] and not name_ends[first] and _is_lone_name(document, first, tokens, words):
-            rows.append((first, first + 1, NAME))
     firsts, ends, types = np.reshape(rows, (-1, 3)).T
     return Spans.of(len(rows), first=firsts, end=ends, ner=types, is_title=True)
 
@@ -63,10 +62,17 @@ def _is_firm_so_called(title: list[str], name: list[str]) -> bool:
     return len(name) > len(title) and name[: len(title)] == title and bool(core_of(" ".join(name)).mark)
 
 
-def _is_lone_name(document: Document, token: int, tokens: Tokens, words: Words) -> bool:
-    """For a one-word title that NER missed. "Rain" is an ordinary word, unless the title is "Rain (film)"."""
-    is_ordinary = words.flags[token] & (COMMON | STOP) and not _QUALIFIER.search(document.title)
-    return bool(words.flags[token] & CAPITAL) and tokens.dep[token] in SUBJECTS and not is_ordinary
+def missed_titles(documents: list[Document], tokens: Tokens, words: Words) -> Spans:
+    """A one-word title wherever it is a clause's subject, since NER often misses it at the start of a sentence.
+
+    "Rain" is an ordinary word, unless the title is "Rain (film)".
+    """
+    titles = ["" if " " in title else title for title in map(bare_title, documents)]
+    is_qualified = np.array([bool(_QUALIFIER.search(document.title)) for document in documents])
+    spells_title = (words.key != 0) & (words.key == name_keys(titles)[0][tokens.document])
+    is_ordinary = words.has(STOP) | (words.has(COMMON) & ~is_qualified[tokens.document])
+    first = np.flatnonzero(spells_title & words.has(CAPITAL) & tokens.dep.isin(SUBJECTS) & ~is_ordinary)
+    return Spans.of(len(first), first=first, end=first + 1, is_title=True)
 
 
 def _several_words(

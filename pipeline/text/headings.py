@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-# A short line with no closing punctuation, perhaps underlined, and then the start of a paragraph.
-_HEADED = re.compile(r"\s*(?P<heading>\S[^\r\n]{0,99})(?<![,:;!?])\r?\n(?:[=-]*[ \t]*\r?\n)+\s*(?P<opening>.{1,200})")
+# A short line, then an underline or a blank line, and then the start of a paragraph.
+_HEADED = re.compile(r"\s*(?P<heading>\S[^\r\n]{0,99})(?<![,:;!?])\r?\n(?:[=-]*[ \t]*\r?\n)++\s*+(?P<opening>.{1,200})")
 _WORD = re.compile(r"\w+")
 _QUALIFIER = re.compile(r"\([^()]*\)\s*$")
 

@@ -45,7 +45,8 @@ def test_the_title_is_the_firm_that_opens_the_text(read, name):
 
 
 def test_a_title_of_one_word_is_a_name_though_ner_misses_it(read):
-    assert ids(read("Drizzle is a board game. It sold well.", "Drizzle (game)"))["It"] == "new:drizzle"
+    found = read("Drizzle is a board game. It sold well. Drizzle was made in a shed.", "Drizzle (game)")
+    assert [id_ for _, id_, _ in found] == ["new:drizzle"] * 3
 
 
 def test_what_is_called_it_is_no_person(read):

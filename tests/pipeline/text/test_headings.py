@@ -26,3 +26,7 @@ def test_files_and_strings_get_the_same_title_and_a_given_one_stays(tmp_path):
     (tmp_path / "a.txt").write_text(text)
     documents = [*read_corpus(str(tmp_path)), *read_texts([text, {"text": text, "title": "Cooks"}])]
     assert [document.title for document in documents] == ["Ann Lee", "Ann Lee", "Cooks"]
+
+
+def test_a_long_run_of_blank_lines_is_passed_once():
+    assert heading_of("Ann Lee" + "\n" * 500_000) == ""
