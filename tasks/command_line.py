@@ -17,6 +17,7 @@ from luigi.task_register import TaskClassException
 from kb.errors import IrmieError
 from kb.readers.sources import redact
 from tasks.configuration import configure
+from tasks.usage import describe
 from tasks.workflows import Workflow
 
 _HELP = "`luigi --module tasks TASK --help` lists the flags."
@@ -28,6 +29,9 @@ def prepare_command(tasks: list[str]) -> None:
     configure()
     Workflow.event_handler(Event.DEPENDENCY_PRESENT)(Workflow.say_unchanged)
     sys.excepthook = _explain_interruption
+    if "--help" in arguments:
+        print(describe(next((argument for argument in arguments if argument in tasks), ""), tasks))
+        raise SystemExit
     try:
         _parse(arguments, tasks)
     except IrmieError as error:

@@ -21,6 +21,8 @@ from pipeline.report.file import EVALUATION
 from pipeline.report.summary import describe_skipped
 from tasks.parameters import IS_OWN_COMMAND, CorpusParameters, FactParameters, IrmieTask, Source, Text, number
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
+
 
 class FileTask(IrmieTask):
     """As a command, it runs whenever it is asked for. In another graph it is complete while its file is current."""
@@ -75,6 +77,8 @@ class Extract(CorpusParameters, FileTask):
         from pipeline.extract.apply import extract
 
         self.required("corpus")
+        if (suffix := self.out_path().suffix.lower()) in _TABLE_SUFFIXES:
+            raise IrmieError(f"Extract writes JSON Lines, not {suffix}", "End the name in .jsonl.", "--out")
         count, skipped = extract(self.settings(), self.out_path(), number(self.min_score))
         say(f"Wrote {count:,} rows to {self.out}")
         if skipped:

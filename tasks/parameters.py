@@ -104,7 +104,7 @@ class LearningParameters(CorpusParameters):
 
 
 class FactParameters(LearningParameters):
-    facts = Source("A table with head, relation and tail")
+    facts = Source("A table with head, relation and tail, or a sheet with a column for each relation")
     signatures = Text("Types for a relation in place of the inferred ones, as supplies=ORG:ORG")
     system = Text(f"One of {', '.join(SYSTEMS)}", "default")
     feedback_threshold = Text("p: pairs that score more join the KB for training. `tune` chooses it on held-out facts")

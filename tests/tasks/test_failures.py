@@ -37,6 +37,7 @@ FACTS = f"--facts={EXAMPLE}/facts.tsv"
         ([], "no task was named"),
         (["LearnFromSeeds", CORPUS], "--seeds"),
         (["Extract", CORPUS], "--out"),
+        (["Extract", CORPUS, "--out=x.csv"], "--out: Extract writes JSON Lines, not .csv"),
         (["Extract", CORPUS, "--out=x.jsonl", "--workdir=absent"], "no run has finished here"),
         (["Extract", CORPUS, "--out=x.jsonl", "--min-score=2"], "--min-score"),
         (["Export", "--out=x.csv", "--what=old"], "--what"),
