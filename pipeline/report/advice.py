@@ -16,7 +16,9 @@ def advise(relation: Row, new: int, seeds: bool) -> str:
     if (relation.matched or 0) >= _THIN or seeds:
         return ""
     if relation.feedback:
-        return "It was learnt mostly from the verifier's judgement. Check that its statement says what you mean."
+        return (
+            "It was learnt mostly from the verifier's judgement. Check that its statement and types are what you mean."
+        )
     remedy = "Review some of its facts and run again, or add facts or text."
     return f"{_few_matched(relation, 'facts')}, so its scores are rough. {remedy}"
 

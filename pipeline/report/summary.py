@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from shlex import quote
 from textwrap import fill
 from typing import Any
 
@@ -30,11 +31,17 @@ def describe_skipped(skipped: Sequence[Sequence[str]], total: int) -> str:
     return f"Skipped or read in part: {total:,}\n{table(['document', 'cause'], skipped[:_SHOWN_SKIPS])}"
 
 
-def _describe_checks(summary: dict[str, Any], saved: list[Edit]) -> Iterator[str]:
+def _describe_checks(summary: dict[str, Any], relations: list[Row], saved: list[Edit]) -> Iterator[str]:
     if statements := summary.get("statements"):
-        rows = [(name, text) for name, texts in statements.items() for text in texts or [_NO_STATEMENT]]
-        shown = table(["relation", "statement"], rows)
-        yield f"The verifier checked these statements. To write your own, give --relations.\n{shown}"
+        types = {relation.name: relation.signature or "" for relation in relations}
+        rows = [
+            (name, text, types.get(name, "")) for name, texts in statements.items() for text in texts or [_NO_STATEMENT]
+        ]
+        yield (
+            "The verifier checked these statements. To write your own, give --relations.\n"
+            f"{table(['relation', 'statement', 'types'], rows)}\n"
+            "  Only names of these types were paired. If one is wrong or missing, give --signatures."
+        )
         if own := [edit.subject for edit in saved if edit.subject in statements]:
             yield f"Statements saved on the review page replace any in --relations, for: {printable(', '.join(own))}."
     if unchecked := summary.get("unchecked"):
@@ -81,8 +88,18 @@ def _describe_other_runs(run: RunRecord, others: list[RunRecord], new: Counter[s
         yield f"The workdir also keeps these relations, from other runs.\n{table(['relation', 'new'], rows)}"
 
 
+def _describe_paths(database: Path) -> str:
+    workdir = quote(str(database.parent))
+    return (
+        f"Database: {database}\n"
+        f"Report:   {report_path(database.parent)}\n"
+        f"Review:   irmie-review {workdir}\n"
+        f"Export:   luigi --module tasks Export --workdir {workdir} --out new-facts.csv"
+    )
+
+
 def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
-    """Of the run with this digest, or the last. With `paths`, it ends by saying where the database and report are."""
+    """Of the run with this digest, or the last. With `paths`, it ends by saying how to get at the results."""
     with connect(database) as connection:
         runs, new = list_runs(connection), count_new(connection)
         run = next((run for run in runs if digest and run["digest"] == digest), runs[-1])
@@ -97,13 +114,15 @@ def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
         for r in relations
     ]
     given, matched, added = (sum(getattr(r, name) or 0 for r in relations) for name in ("given", "matched", "feedback"))
+    documents = f"{summary['documents']:,} documents."
     parts = [
-        f"Matched {matched:,} of {given:,} facts, "
-        f"in {summary['matched_documents']:,} of {summary['documents']:,} documents.",
+        f"Matched {matched:,} of {given:,} facts, in {summary['matched_documents']:,} of {documents}"
+        if given
+        else f"No facts were given. Read {documents}",
         table(["relation", "given", "matched", "POS", "NEG", "RAW", "fed back", "new", ""], rows),
         *_describe_unmatched(*unmatched),
         *summary.get("notes", []),
-        *_describe_checks(summary, saved),
+        *_describe_checks(summary, relations, saved),
         *_describe_held(summary.get("held", 0)),
         f"Feedback added {added:,} facts for training. New facts: {sum(new[name] for name in names):,}.",
     ]
@@ -114,5 +133,5 @@ def summarise(database: Path, paths: bool = True, digest: str = "") -> str:
         parts.append(describe_skipped(skipped, skips) + "\n  The table `skipped` lists them all.")
     parts += _describe_other_runs(run, [other for other in runs if other is not run], new)
     if paths:
-        parts.append(f"Database: {database}\nReport:   {report_path(database.parent)}")
+        parts.append(_describe_paths(database))
     return "\n\n".join(parts)

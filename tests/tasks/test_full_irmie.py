@@ -17,6 +17,7 @@ def test_with_no_inputs_it_runs_the_example_and_finds_its_gaps(example_run, quer
     workdir, printed = example_run
     for part in ("bundled example", "Matched", "POS", "NEG", "RAW", "New facts", str(workdir / "kb.sqlite")):
         assert part in printed
+    assert f"irmie-review {workdir}" in printed
     new = query(workdir, "SELECT head_id, relation, tail_id, score FROM new_facts")
     given = query(workdir, "SELECT * FROM given_facts")
     assert {row[1] for row in new} == {"runs", "supplies", "partner_of", "trained_in"}
@@ -53,6 +54,11 @@ def test_with_nothing_to_do_no_heavy_library_is_loaded(example_workdir, luigi, e
     printed = luigi("FullIRMIE", "--workdir", example_workdir, *extra, prelude=LIST_HEAVY).stdout
     assert said in printed
     assert "heavy: []" in printed
+
+
+def test_help_lists_the_tasks_and_each_flag_once(luigi):
+    assert "LearnFromSeeds" in luigi("--help").stdout
+    assert luigi("FullIRMIE", "--help").stdout.count("-corpus") == 1
 
 
 def test_a_changed_document_annotates_only_its_shard(

@@ -42,6 +42,7 @@ def test_the_summary_and_the_report_show_the_statements(default_run, example_run
     workdir, printed = default_run
     for shown in (printed, (workdir / "report.html").read_text("utf-8")):
         assert "{head} supplies {tail}." in shown
+        assert "ORG:ORG" in shown
     checked, unchecked = (
         set(query(w, "SELECT head_id, relation, tail_id FROM new_facts")) for w in (workdir, example_run[0])
     )
