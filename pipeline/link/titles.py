@@ -68,7 +68,7 @@ def missed_titles(documents: list[Document], tokens: Tokens, words: Words) -> Sp
     "Rain" is an ordinary word, unless the title is "Rain (film)".
     """
     titles = ["" if " " in title else title for title in map(bare_title, documents)]
-    is_qualified = np.array([bool(_QUALIFIER.search(document.title)) for document in documents])
+    is_qualified = np.array([bool(_QUALIFIER.search(document.title)) for document in documents], bool)
     spells_title = (words.key != 0) & (words.key == name_keys(titles)[0][tokens.document])
     is_ordinary = words.has(STOP) | (words.has(COMMON) & ~is_qualified[tokens.document])
     first = np.flatnonzero(spells_title & words.has(CAPITAL) & tokens.dep.isin(SUBJECTS) & ~is_ordinary)
