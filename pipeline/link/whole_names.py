@@ -14,6 +14,7 @@ from pipeline.link.words import (
     GLUE,
     LEGAL,
     MARK,
+    NO_ENTITY,
     OF,
     OPENING,
     PARTICLE,
@@ -24,6 +25,9 @@ from pipeline.link.words import (
 )
 
 _JOINING = {"and", "&"}
+_WITHIN_NAMES = {*_JOINING, "for", "(", ")"}
+_OPENED_BY = {">": "<", "”": "“", '"': '"'}  # round brackets often hold two names: "(Ann Lee, Acme Inc)"
+_NOUN_FORMS = {"corp", "co"}  # legal forms that a name can be built around
 
 
 def find_whole_names(tokens: Tokens, words: Words) -> Names:
@@ -41,11 +45,8 @@ def _with_companies(names: Names, tokens: Tokens, words: Words) -> Names:
     first, end = np.array(found, np.int32).T
     kept = np.append(end[:-1] <= first[1:], True)  # "Acme Co Holdings Ltd" is one name
     first, end = first[kept], end[kept]
-    # A name that goes on after its legal form, as "Acme Corp of America" does, stays as it is.
-    holder = np.searchsorted(names.first, end - 1, side="right") - 1
-    goes_on = np.append(words.has(OF) | words.has(PROPER) & words.has(CAPITAL), False)[end]
-    inside = (np.append(names.end, 0)[holder] > end) & goes_on & ~_is_place_after(end, words)
-    first, end = first[~inside], end[~inside]
+    goes_on = _goes_on(end, names, tokens, words)
+    first, end = first[~goes_on], end[~goes_on]
     clear = np.searchsorted(first, names.end) == np.searchsorted(end, names.first, side="right")
     rest = _cut_around(Names(*(column[~clear] for column in names)), first, end, words)
     parts = Names(*(column[clear] for column in names)), rest, Names(first, end, np.full(len(first), ORG, np.int32))
@@ -53,9 +54,16 @@ def _with_companies(names: Names, tokens: Tokens, words: Words) -> Names:
     return Names(*(column[np.argsort(joined[0], kind="stable")] for column in joined))
 
 
-def _is_place_after(end: np.ndarray, words: Words) -> np.ndarray:
-    """As in "Acme Corp of Leeds"."""
-    return np.append(words.has(OF), False)[end] & (np.append(words.label, [0, 0])[end + 1] == PLACE)
+def _goes_on(end: np.ndarray, names: Names, tokens: Tokens, words: Words) -> np.ndarray:
+    """Whether the name that NER found rightly goes on after these legal forms, as "Acme Co Holdings" does."""
+    name_end = np.append(names.end, 0)[np.searchsorted(names.first, end - 1, side="right") - 1]
+    label = np.append(words.label, [NO_ENTITY] * 2)
+    # "Acme Corp of America", but neither "Acme Corp of Leeds" nor "Acme Inc of West End".
+    is_noun = tokens.lower.map(lambda form: form.rstrip(".") in _NOUN_FORMS)[end - 1]
+    by_of = np.append(words.has(OF), False)[end] & is_noun & (label[end + 1] != PLACE)
+    is_title = label[name_end] == PERSON  # "Acme Co Chairman Ann Lee"
+    by_word = np.append(words.has(PROPER) & words.has(CAPITAL), False)[end] & ~is_title
+    return (name_end > end) & (by_of | by_word)
 
 
 def _cut_around(names: Names, first: np.ndarray, end: np.ndarray, words: Words) -> Names:
@@ -66,6 +74,8 @@ def _cut_around(names: Names, first: np.ndarray, end: np.ndarray, words: Words) 
 
 
 def _company_start(last: int, tokens: Tokens, words: Words) -> int:
+    if (enclosed := _enclosed_start(last, tokens, words)) < last:
+        return enclosed
     flags, first = words.flags, last
     while last - first < MAX_NAME_TOKENS - 1 and not flags[first] & OPENING:
         before = first - 1
@@ -79,6 +89,22 @@ def _company_start(last: int, tokens: Tokens, words: Words) -> int:
             break
         first = before
     return last if all(flags[first : last + 1] & LEGAL) else first
+
+
+def _enclosed_start(last: int, tokens: Tokens, words: Words) -> int:
+    """Quotes or angle brackets that hold nothing but the name show its start: “Lee, Ray and Bolt Inc”."""
+    opening = _OPENED_BY.get(tokens.word[last + 1]) if last + 1 < len(tokens) else None
+    if not opening:
+        return last
+    for token in range(last - 1, max(last - MAX_NAME_TOKENS, -1), -1):
+        flags, word = words.flags[token], tokens.word[token]
+        if word == opening:
+            return token + 1 if words.flags[token + 1] & CAPITAL else last
+        ends_other_company = flags & LEGAL and not words.flags[token + 1] & LEGAL
+        is_small = flags & (COMMA | GLUE | PARTICLE | POSSESSIVE | OF) or word in _WITHIN_NAMES
+        if ends_other_company or not (flags & CAPITAL or is_small):
+            break
+    return last
 
 
 def _opening_bracket(closing: int, tokens: Tokens) -> int:

@@ -70,6 +70,21 @@ def test_what_comes_before_a_company_s_name_is_no_part_of_it(entities):
     assert {"Central Loom Inc", "Bolt Corp."} <= found.keys()
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("They bought Quill Services Inc of West Harbor Point today.", {"Quill Services Inc"}),
+        ("Today Quill Tool Co Chairman Nora Tessler spoke.", {"Quill Tool Co", "Nora Tessler"}),
+        ("They hired “Warley, Pinto and Cowan Inc” today.", {"Warley, Pinto and Cowan Inc"}),
+        ("They hired <Otto's Bakery Inc> today.", {"Otto's Bakery Inc"}),
+        ('They said "Quill Inc and Bolt Corp" today.', {"Quill Inc", "Bolt Corp"}),
+        ("It was made there (Nora Tessler, Quill Inc) today.", {"Nora Tessler", "Quill Inc"}),
+    ],
+)
+def test_the_edges_of_a_company_s_name(entities, text, names):
+    assert names <= entities(text).keys()
+
+
 def test_a_ticker_and_a_short_name_are_the_company(entities):
     found = entities("Quill Paper Works Inc <QPW> grew. Quill Paper hired a cook. Analysts like QPW.")
     assert found == dict.fromkeys(("Quill Paper Works Inc", "QPW", "Quill Paper"), "new:quillpaperworksinc")
