@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from kb.found import Sentence, read_spans
 
-VERIFIER = "the verifier"  # stands among a fact's features, with what its check added
+VERIFIER = "the verifier"  # stands among a fact's features, with its opinion in log odds
 DOCUMENT = "the whole document"  # likewise, with the document model's log odds
 _LABEL = re.compile(r"^[\w ,]*\w: ")
 _STRUCTURE = re.compile(r"[↑↓‹…*=]")

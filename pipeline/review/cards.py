@@ -23,7 +23,7 @@ class Card(NamedTuple):
     fact: Fact
     contexts: dict[int, Row]  # by sentence id
     statements: list[str]  # that the verifier checked, if it read this fact
-    verifier_shift: float  # what that added to the log odds
+    opinion: float  # what the verifier said, in log odds
     words: list[str]  # that weighed most
     alike: list[Fact]  # given facts with the same wording
 
@@ -40,7 +40,7 @@ def load_cards(
     for fact in facts:
         weights = dict(fact.reasons)
         checked = statements.get(fact.relation, []) if VERIFIER in weights else []
-        shift = weights.pop(VERIFIER, 0)
+        opinion = weights.pop(VERIFIER, 0)
         features = [feature for feature, weight in weights.items() if weight > 0]
         shows_best = fact.sentences and not skip  # the features are those of the best sentence
         cards.append(
@@ -48,7 +48,7 @@ def load_cards(
                 fact,
                 contexts,
                 statements=[fill(statement, fact.head, fact.tail) for statement in checked],
-                verifier_shift=shift,
+                opinion=opinion,
                 words=carrying_words(features, fact.sentences[0]) if features and shows_best else [],
                 alike=[given[triple] for triple in alike[fact[:3]] if triple in given],
             )

@@ -147,7 +147,7 @@ def test_a_card_gives_its_reasons_and_context_in_words(client, database):
     page = read(client, "/facts")
     assert texts(page, "//blockquote") == ["Ann is a smith. She [ann] delivers to Bo. Bo pays. Trade"]
     assert texts(page, "//ul[contains(@class, 'reasons')]/li") == [
-        "Checked against “ann sells to bo.”, which raised the score.",
+        "Checked against “ann sells to bo.”, which the verifier agrees with.",
         "Carried by “delivers to”.",
         "Worded like the given fact cy supplies di.",
         "1 sentence",
