@@ -8,9 +8,9 @@ import pandas as pd
 from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
 from pipeline.model.evidence import DOUBTFUL
+from pipeline.score.calibration import log_odds_of, shifted
 from pipeline.verify.answers import Verifier
-from pipeline.verify.final_check import CHECKS_A_FACT, Verification, shifted
-from pipeline.verify.passages import PASSAGE_COLUMNS
+from pipeline.verify.final_check import CHECK_COLUMNS, CHECKS_A_FACT, Verification
 
 
 def confirm_evidence(
@@ -20,18 +20,20 @@ def confirm_evidence(
 
     A fact's other sentences score no higher than the checked ones, since they were less likely to begin with.
     """
-    wanted = evidence[~given.hold(evidence) & (evidence["score"] >= verification.final_check.floor)]
+    is_given = given.hold(evidence)
+    wanted = evidence[~is_given & (evidence["score"] >= verification.final_check.floor)]
     wanted = wanted.sort_values("score", ascending=False, kind="stable").groupby(TRIPLE).head(CHECKS_A_FACT)
-    shift = verification.confirm(wanted, verifier, limit)
+    answers = verification.confirm(evidence.assign(given=is_given, passage=wanted["passage"]), verifier, limit)
+    before = wanted.loc[answers.index]
+    shift = answers["log_odds"] - log_odds_of(before["score"].to_numpy())
     # The KB has calibrated the document model's scores. A statement may be too narrow or too wide, so it only reorders.
-    calibrated = wanted.loc[shift.index].dropna(subset="by_document")
+    calibrated = before.dropna(subset="by_document")
     shift[calibrated.index] -= shift[calibrated.index].groupby(calibrated["relation"]).transform("mean")
 
-    checked = pd.Series(shifted(wanted.loc[shift.index, "score"].to_numpy(), shift.to_numpy()), shift.index)
-    checked = checked.reindex(evidence.index)
+    checked = pd.Series(shifted(before["score"].to_numpy(), shift.to_numpy()), shift.index).reindex(evidence.index)
     ceiling = checked.groupby([evidence[column] for column in TRIPLE]).transform("min")
-    evidence = evidence.drop(columns=PASSAGE_COLUMNS).assign(score=checked.fillna(np.fmin(evidence["score"], ceiling)))
-    said = shift.map("; the verifier ({:+.1f})".format).astype("str")
+    evidence = evidence.drop(columns=CHECK_COLUMNS).assign(score=checked.fillna(np.fmin(evidence["score"], ceiling)))
+    said = answers["opinion"].map("; the verifier ({:+.1f})".format).astype("str")
     evidence.loc[said.index, "reason"] = (evidence.loc[said.index, "reason"] + said).str.removeprefix("; ")
     has_statement = verification.alternatives()[wanted["relation"]] > 0
     unchecked = len(wanted[has_statement & ceiling[wanted.index].isna()].drop_duplicates(TRIPLE))

@@ -16,6 +16,7 @@ from pipeline.model.extraction import evidence_texts, passages_of, score_candida
 from pipeline.model.model import TrainedModel
 from pipeline.score.calibrated import CalibratedScorer
 from pipeline.verify.final_check import CHECKS_A_FACT
+from pipeline.verify.rivals import find_places
 
 DOUBTFUL = np.float32(0.1)  # the least score that the database keeps
 
@@ -26,7 +27,7 @@ def extract_evidence(
     """The best mention of each fact in each sentence, and their entities as `spelled_entities` gives them.
 
     Entities and relations are integers. Each fact's best mention has its `reason` and `pattern`. Where a verifier is
-    to check them, its best few have, and PASSAGE_COLUMNS too.
+    to check them, its best few have, and the rows have CHECK_COLUMNS too.
     """
     candidates, scores = score_candidates(shard, model)
     row, relation = np.nonzero(scores >= DOUBTFUL)
@@ -50,6 +51,8 @@ def extract_evidence(
         found = found.join(passages_of(candidates, documents, best.index.to_numpy()))
 
     candidates = candidates[found.index.to_numpy()]
+    if model.verification:
+        found = found.join(find_places(candidates, documents).set_axis(found.index))
     found["document"], found["sentence"] = evidence_texts(candidates, documents)
     found["sentence_start"] = candidates.evidence[:, 0]
     found["head_start"], found["head_end"] = candidates.spans(candidates.head).T

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
+from scipy.special import expit
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.documents import Document, Skipped
@@ -22,8 +23,9 @@ from pipeline.model.model import TrainedModel
 from pipeline.score.bridged import score_bridges
 from pipeline.score.verified import VerifiedScorer
 from pipeline.verify.answers import Verifier
-from pipeline.verify.final_check import shifted
-from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
+from pipeline.verify.final_check import CHECK_COLUMNS
+from pipeline.verify.passages import cut_passages
+from pipeline.verify.rivals import find_places
 
 
 class Wanted(NamedTuple):
@@ -43,10 +45,8 @@ def propose_mentions(
     """Rows for `settle_mentions`, and the documents that were read in part. This half needs no verifier."""
     shard = Shard(tokens, link(documents, tokens, model.lexicon), model.lexicon.type_names)
     candidates, scores = score_candidates(shard, model)
-    least, to_check = wanted.least_scores(model), np.zeros(scores.shape, bool)
-    if model.verification:
-        to_check = model.verification.could_reach(scores, least)
-    row, relation = np.nonzero((scores >= least) | to_check)
+    to_check = scores >= (model.verification.final_check.floor if model.verification else np.inf)
+    row, relation = np.nonzero((scores >= wanted.least_scores(model)) | to_check)
     candidates = candidates[row]
     new = new_entities(shard.mentions, candidates.pairs.ravel(), shard.types)
     head, tail = (look_up(side, model.entities, new) for side in candidates.entities)
@@ -67,6 +67,7 @@ def propose_mentions(
     rows = pd.DataFrame(columns)
     if model.verification:
         rows = rows.join(passages_of(candidates, documents, np.flatnonzero(to_check[row, relation])))
+        rows = rows.join(find_places(candidates, documents))
     return rows, paired_in_part(shard, documents)
 
 
@@ -75,9 +76,9 @@ def settle_mentions(
 ) -> pd.DataFrame:
     """`Extract`'s rows, after up to `limit` checks."""
     if model.verification and verifier:
-        shift = model.verification.confirm(rows, verifier, limit)
-        rows = rows.drop(columns=PASSAGE_COLUMNS)
-        rows.loc[shift.index, "score"] = shifted(rows.loc[shift.index, "score"].to_numpy(), shift.to_numpy())
+        checked = model.verification.confirm(rows.assign(given=False), verifier, limit)
+        rows = rows.drop(columns=CHECK_COLUMNS)
+        rows.loc[checked.index, "score"] = expit(checked["log_odds"]).astype(np.float32)
     scores, relation = rows["score"].to_numpy(), rows["relation"].to_numpy()
     accepted = model.accepts(scores, relation, model.thresholds(wanted.accept_score))
     rows = rows.assign(relation=model.relations["name"].array[relation], accepted=accepted)

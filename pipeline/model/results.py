@@ -55,7 +55,7 @@ def collect_results(
         facts["score"] = share_exclusive(facts, inverse, model.relations["one_valued"].to_numpy(bool))
     if by_documents:
         # Their threshold is low, and would let in what a sentence only hints at and its document does not bear out.
-        is_stated = facts["score"] >= model.scorer.least_fact_scores()[facts["relation"]]
+        is_stated = facts["score"] >= model.thresholds()[facts["relation"]]
         facts = facts[facts["by_document"].notna() | facts["given"] | is_stated]
     else:
         documents = sentences["document"].factorize()[0][facts["sentence_id"] - 1]
@@ -76,7 +76,7 @@ def collect_results(
 
 
 def _sentence_thresholds(new: pd.DataFrame, model: TrainedModel) -> np.ndarray:
-    thresholds = model.scorer.least_fact_scores().astype(np.float32)
+    thresholds = model.thresholds().astype(np.float32)
     if model.verification:  # where all of a relation's names are doubtful, that is no reason to accept none
         whole = new.groupby("relation")["whole"].median().reindex(range(len(thresholds)), fill_value=1)
         thresholds = thresholds * whole.to_numpy(np.float32)

@@ -29,6 +29,10 @@ def log_odds_of(scores: np.ndarray) -> np.ndarray:
     return logit(np.clip(scores, 1e-4, 1 - 1e-4))
 
 
+def shifted(scores: np.ndarray, log_odds: np.ndarray | float) -> np.ndarray:
+    return expit(log_odds_of(scores) + log_odds).astype(np.float32)
+
+
 def known_share(logits: np.ndarray, known: np.ndarray, unstated: np.ndarray) -> float:
     """The share of the best-scored pairs that the KB has."""
     plain = unstated < _UNSTATED

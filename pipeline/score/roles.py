@@ -9,9 +9,8 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import expit
 
-from pipeline.score.calibration import log_odds_of
+from pipeline.score.calibration import shifted
 
 _SMOOTHING = 1.0  # entities. With few that have two facts, the KB says nothing
 _ROUNDS = 3
@@ -60,7 +59,7 @@ def weigh_roles(facts: pd.DataFrame, documents: np.ndarray, lifts: np.ndarray, w
         against, support = (np.bincount(met["fact"], side(shifts, 0), len(facts)) for side in (np.minimum, np.maximum))
         usual = np.bincount(relation, support * start) / np.maximum(np.bincount(relation, start), 1e-9)
         shift = np.minimum(against + support - usual[relation], _MOST_SUPPORT)
-        scores = np.where(is_given, 1, expit(log_odds_of(start) + weight * shift))
+        scores = np.where(is_given, 1, shifted(start, weight * shift))
     return np.where(is_given, facts["score"], scores)
 
 

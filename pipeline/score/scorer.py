@@ -39,10 +39,6 @@ class Scorer(Storable, ABC):
         """The scores of a run's facts, given the others of each one's document."""
         return facts["score"].to_numpy()
 
-    def least_fact_scores(self) -> np.ndarray:
-        """For each relation, what a new fact must score."""
-        return self.thresholds_
-
     def min_mean_score(self, extractor: Any) -> np.ndarray | float:
         """What a relation's new facts must score on average, on top of each passing its threshold."""
         return 0.0

@@ -7,14 +7,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from kb.graph import with_mirrors
 from pipeline.learn.bag_regression import BagRegression, HeldOut
 from pipeline.learn.estimator import learned
 from pipeline.learn.supervision import Supervision
 from pipeline.score.calibrated import CalibratedScorer
-from pipeline.score.calibration import Calibration, calibrate, log_odds_of
+from pipeline.score.calibration import Calibration, calibrate, shifted
 from pipeline.score.roles import role_lifts, weigh_roles
 
 _MIN_CHECKED = 20
@@ -27,8 +26,8 @@ class VerifiedScorer(CalibratedScorer):
     It has the parameters of `CalibratedScorer`. Those for calibration serve the relations that the KB alone taught.
 
     allowance, min_coverage, max_coverage: the KB's coverage is taken as estimated, since the verifier has a say too.
-    threshold: the least score of an accepted fact.
-    mention_share: of that, is enough for a mention.
+    rival_both, second_best_odds: are off. Which relation a pair has is better settled after the final check.
+    threshold: the least score of an accepted mention or fact.
     taught_odds: multiplies a fact's odds where the verifier taught the relation. It judges words, and not whether they
         are the whole name of the right entity.
     mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
@@ -39,9 +38,10 @@ class VerifiedScorer(CalibratedScorer):
     allowance: float = 1.0
     min_coverage: float = 0.1
     max_coverage: float = 1.0
-    threshold: float = 0.4
-    mention_share: float = 0.875
-    taught_odds: float = 0.55
+    rival_both: float = 0.0
+    second_best_odds: float = 1.0
+    threshold: float = 0.35
+    taught_odds: float = 0.35
     mean_score: float = 0.88
     across: float = 0.15
     list_item: float = 0.3
@@ -49,24 +49,18 @@ class VerifiedScorer(CalibratedScorer):
 
     taught_by_verifier_: np.ndarray = learned()
     role_lifts_: np.ndarray = learned()
-    fact_thresholds_: np.ndarray = learned()
 
     def fit(self, extractor: BagRegression, data: Supervision) -> Self:
         self.taught_by_verifier_ = np.array([bags is not None and _is_checked(bags) for bags in extractor.held_out_])
         given = with_mirrors(data.given, data.training.structure.inverse)
         self.role_lifts_ = role_lifts(given, data.training.signatures).astype(np.float32)
-        self.fact_thresholds_ = super().fit(extractor, data).thresholds_
-        self.thresholds_ = (self.fact_thresholds_ * self.mention_share).round(2)
-        return self
-
-    def least_fact_scores(self) -> np.ndarray:
-        return self.fact_thresholds_
+        return super().fit(extractor, data)
 
     def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
         if not self.taught_by_verifier_.any():
             return facts["score"].to_numpy()
         is_taught, scores = self.taught_by_verifier_[facts["relation"]], facts["score"].to_numpy()
-        lowered = np.where(is_taught, expit(log_odds_of(scores) + np.log(self.taught_odds)), scores)
+        lowered = np.where(is_taught, shifted(scores, np.log(self.taught_odds)), scores)
         weighed = weigh_roles(facts.assign(score=lowered), documents, self.role_lifts_, self.role_weight)
         return np.where(is_taught, weighed, scores)
 

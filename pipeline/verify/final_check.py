@@ -13,9 +13,11 @@ from pipeline.learn.estimator import Storable
 from pipeline.score.calibration import log_odds_of
 from pipeline.verify.answers import Verifier
 from pipeline.verify.passages import PASSAGE_COLUMNS, turned
+from pipeline.verify.rivals import PLACE_COLUMNS, best_of_same_fact, rival_chances
 from pipeline.verify.statements import Statements, check_relations
 from pipeline.verify.student import Student
 
+CHECK_COLUMNS = [*PASSAGE_COLUMNS, *PLACE_COLUMNS, "competes"]  # from `cut_passages` and `find_places`
 CHECKS_A_FACT = 2  # sentences
 _SUREST = 5.5  # the verifier's log odds go no higher
 RUN_CHECKS, EXTRACT_CHECKS = 20_000, 40_000  # `Extract` checks every mention, and a run only the best of each fact
@@ -25,10 +27,6 @@ _CHARACTERS_A_CHECK = 1_000
 def check_limit(max_checks: int | None, base: int, characters: int) -> int:
     """How many sentences the final check may read in a corpus of this size."""
     return base + characters // _CHARACTERS_A_CHECK if max_checks is None else max_checks
-
-
-def shifted(scores: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-    return expit(log_odds_of(scores) + log_odds).astype(np.float32)
 
 
 @dataclass(eq=False)
@@ -41,6 +39,8 @@ class FinalCheck(Storable):
     extractor_share, verifier_share: what is kept of those two beside a student, which has learned from both.
     reverse_share: of its lead in log odds, that a pair's reverse takes from it. Where both are to be true, as the
         relation is symmetric, the reverse gives as much too, so the two meet.
+    unrivalled: the log odds that a fact gains if its sentence offers no other. See `rivals`.
+    rival_head, rival_tail, rival_relation: what it loses to a sure one that differs only in that.
     document_slope, document_bias: for the log odds of a fact that the document model has judged too. Three opinions
         on the same words are not independent, so their sum is too sure either way.
     floor: a sentence that scores less is not worth a check, and keeps its score.
@@ -55,18 +55,25 @@ class FinalCheck(Storable):
     extractor_share: float = 0.6
     verifier_share: float = 0.3
     reverse_share: float = 0.5
+    unrivalled: float = 0.65
+    rival_head: float = 1.4
+    rival_tail: float = 1.1
+    rival_relation: float = 1.4
     document_slope: float = 0.7
     document_bias: float = -0.2
     floor: float = 0.04
     hedged: float = 0.03
 
-    def shift(self, scores: np.ndarray, log_odds: np.ndarray | float, student: np.ndarray | float | None) -> np.ndarray:
-        """What a check adds to the log odds of these scores, from the verifier's log odds and any student's answer."""
+    def opinion(self, log_odds: np.ndarray | float, student: np.ndarray | float | None) -> np.ndarray | float:
+        """What a check says, in log odds, from the verifier's log odds and any student's answer."""
         said = self.weight * log_odds + self.sure_weight * np.maximum(log_odds - self.sure_from, 0) + self.bias
-        if student is None:
-            return np.broadcast_to(said, scores.shape)
-        discount = (self.extractor_share - 1) * log_odds_of(scores)
-        return discount + self.verifier_share * said + self.student_weight * (student - 0.5)
+        return said if student is None else self.verifier_share * said + self.student_weight * (student - 0.5)
+
+    def among_rivals(self, rows: pd.DataFrame, log_odds: pd.Series) -> pd.Series:
+        """The rows' log odds, once those of each sentence have met."""
+        log_odds = best_of_same_fact(rows, log_odds)
+        weights = pd.Series({"head": self.rival_head, "tail": self.rival_tail, "relation": self.rival_relation})
+        return log_odds + self.unrivalled - rival_chances(rows, log_odds) @ weights
 
     def temper(self, scores: np.ndarray) -> np.ndarray:
         return expit(self.document_slope * log_odds_of(scores) + self.document_bias).astype(np.float32)
@@ -98,32 +105,35 @@ class Verification(NamedTuple):
         """How many checks a sentence costs, for each relation."""
         return np.array([len(one.texts) for one in self.statements])
 
-    def could_reach(self, scores: np.ndarray, wanted: np.ndarray | float) -> np.ndarray:
-        """Which scores are worth a check, if only those from `wanted` up matter."""
-        worth_it = scores >= self.final_check.floor
-        own = scores[worth_it]
-        best = shifted(own, self.final_check.shift(own, _SUREST, 1.0 if self.student else None))
-        worth_it[worth_it] = best >= np.broadcast_to(wanted, scores.shape)[worth_it]
-        return worth_it
+    def confirm(self, rows: pd.DataFrame, verifier: Verifier, limit: int) -> pd.DataFrame:
+        """Check the best rows that have a passage, up to the limit. For each: its `opinion`, and its new `log_odds`.
 
-    def confirm(self, rows: pd.DataFrame, verifier: Verifier, limit: int) -> pd.Series:
-        """What a check adds to the log odds of the best rows that have a passage, up to the limit.
-
-        The rows have `score`, `relation` (a number) and PASSAGE_COLUMNS.
+        The rows have `score`, `relation` (a number), `given` and CHECK_COLUMNS.
         """
+        check, asked = self.final_check, self._affordable(rows, limit)
+        relations = asked["relation"].to_numpy()
+        answers = check_relations(verifier, asked, relations, self.statements)
+        student = self.student.predict(answers.vectors, relations) if self.student and len(asked) else None
+        opinion = check.opinion(answers.log_odds, student)
+
+        log_odds = pd.Series(log_odds_of(rows["score"].to_numpy(float)), rows.index)
+        kept = log_odds * (check.extractor_share if self.student else 1)
+        checked = kept[asked.index] + opinion
+        lead = _lead_of_reverse(asked, checked.to_numpy())
+        is_symmetric = np.array([one.symmetric for one in self.statements])[relations]
+        log_odds[asked.index] = checked + check.reverse_share * np.where(is_symmetric, lead, -np.maximum(lead, 0))
+
+        # A given fact needs no check. As a rival, it has passed one.
+        log_odds = log_odds.mask(rows["given"], kept + check.opinion(_SUREST, 1.0 if self.student else None))
+        competing = rows[rows["competes"] & (rows["score"] >= check.floor)]
+        log_odds[competing.index] = check.among_rivals(competing, log_odds[competing.index])
+        return pd.DataFrame({"opinion": opinion, "log_odds": log_odds[asked.index]}, asked.index)
+
+    def _affordable(self, rows: pd.DataFrame, limit: int) -> pd.DataFrame:
         alternatives = self.alternatives()
         rows = rows[rows["passage"].notna() & (alternatives[rows["relation"]] > 0)]
         rows = rows.sort_values("score", ascending=False, kind="stable")
-        rows = rows[alternatives[rows["relation"]].cumsum() <= limit]
-        relations = rows["relation"].to_numpy()
-        answers = check_relations(verifier, rows, relations, self.statements)
-        student = self.student.predict(answers.vectors, relations) if self.student and len(rows) else None
-        scores = rows["score"].to_numpy()
-        shift = self.final_check.shift(scores, answers.log_odds, student)
-        lead = _lead_of_reverse(rows, log_odds_of(scores) + shift)
-        is_symmetric = np.array([one.symmetric for one in self.statements])[relations]
-        shift = shift + self.final_check.reverse_share * np.where(is_symmetric, lead, -np.maximum(lead, 0))
-        return pd.Series(shift, rows.index, float)
+        return rows[alternatives[rows["relation"]].cumsum() <= limit]
 
 
 def _lead_of_reverse(rows: pd.DataFrame, log_odds: np.ndarray) -> np.ndarray:

@@ -4,9 +4,9 @@ import numpy as np
 
 from pipeline.data.candidates import Candidate, Candidates
 from pipeline.data.documents import Document, Mark
+from pipeline.label.lists import find_lists
 from pipeline.label.pairing import MAX_MENTIONS_APART, find_candidates, paired_in_part
 from pipeline.link.lexicon import ORG, PERSON
-from pipeline.score.consistency import find_lists
 
 ENTITIES = [
     *((name, name, "PERSON", "") for name in ("Maria Tolland", "John Prewitt")),

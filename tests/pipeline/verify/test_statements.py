@@ -12,6 +12,7 @@ from pipeline.verify.choice import StatementChooser, Trial
 from pipeline.verify.drafting import from_name, from_sentences
 from pipeline.verify.final_check import FinalCheck, Verification
 from pipeline.verify.passages import cut_passages
+from pipeline.verify.rivals import PLACE_COLUMNS
 from pipeline.verify.statements import Statements, check_relations, fill
 
 ENTITIES = [("a", "Maria Tolland", "PERSON", ""), ("b", "Harbex Systems", "ORG", "")]
@@ -127,7 +128,8 @@ def test_the_best_alternative_counts():
 
 def test_the_limit_goes_to_the_best_rows_and_counts_each_alternative():
     verification = Verification("", [Statements(["{head}{tail}", "{head} {tail}"]), Statements([])], FinalCheck())
-    rows = passages(4).assign(relation=[0, 0, 0, 1], score=[0.5, 0.9, 0.7, 0.99])
+    rows = passages(4).assign(relation=[0, 0, 0, 1], score=[0.5, 0.9, 0.7, 0.99], given=False, competes=False)
+    rows[PLACE_COLUMNS] = 0
     assert [verification.confirm(rows, by_length, limit).index.tolist() for limit in (0, 3, 4)] == [[], [1], [1, 2]]
 
 

@@ -4,7 +4,8 @@ import pytest
 from scipy.special import expit
 
 from pipeline.verify.answers import Answers
-from pipeline.verify.final_check import FinalCheck, Verification, shifted
+from pipeline.verify.final_check import FinalCheck, Verification
+from pipeline.verify.rivals import PLACE_COLUMNS
 from pipeline.verify.statements import Statements
 from pipeline.verify.student import Student
 
@@ -44,23 +45,12 @@ def test_a_relation_without_lessons_gets_what_all_share():
     assert np.corrcoef(predicted, answers.vectors[:, :2].sum(axis=1))[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("student", [None, Student()])
-def test_no_score_is_left_unchecked_that_a_check_could_lift_to_the_threshold(student):
-    verification, scores = (
-        Verification("", [Statements(["{head}{tail}"])], FinalCheck(), student),
-        np.arange(1, 99) / 100,
-    )
-    best = shifted(scores, verification.final_check.shift(scores, 5.0, 1.0 if student else None))
-    for threshold in (0.4, 0.9):
-        worth_it = verification.could_reach(scores, threshold)
-        assert worth_it[(best >= threshold) & (scores >= FinalCheck.floor)].all()
-        assert not worth_it[scores < FinalCheck.floor].any()
-
-
 @pytest.mark.parametrize(("symmetric", "expected"), [(False, [2, -1, 0]), (True, [1, 1, 0])])
 def test_a_pair_and_its_reverse_compete_or_meet(symmetric, expected):
     rows = pd.DataFrame({"passage": ["p", "p", "q"], "head_words": [*"abb"], "tail_words": [*"baa"]})
-    rows = rows.assign(relation=0, score=expit([2, 0, 0]))
+    rows = rows.assign(
+        relation=0, score=expit([2, 0, 0]), given=False, competes=False, **dict.fromkeys(PLACE_COLUMNS, 0)
+    )
     verification = Verification("", [Statements(["{head}{tail}"], symmetric)], FinalCheck(bias=0))
-    shift = verification.confirm(rows, lambda checks: Answers(np.zeros(3), np.zeros((3, 1))), limit=3)
-    assert np.add(shift, [2, 0, 0]).tolist() == pytest.approx(expected)
+    checked = verification.confirm(rows, lambda checks: Answers(np.zeros(3), np.zeros((3, 1))), limit=3)
+    assert checked["log_odds"].tolist() == pytest.approx(expected)
