@@ -2,8 +2,9 @@
 
 value = uncertainty × √reach / ((1 + asked of its pattern) × √(1 + asked of its relation))
 
-Uncertainty is 1 at the relation's threshold and falls off on both sides. Reach is the summed uncertainty of the
-facts with the same pattern, which one verdict would move too. The divisors spread the questions.
+Uncertainty is 1 somewhat above the relation's threshold, where about half of the facts are right, and falls off on both
+sides. Reach is the summed uncertainty of the facts with the same pattern, which one verdict would move too. The
+divisors spread the questions.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from kb.found import Triple, split_reason
 from kb.overview import list_relations
 from kb.undecided import decided_reasons, nearest_to_thresholds
 
+_AIM = 3.0  # times the odds of the threshold
 _POOL = 4000  # facts weighed for one page: those nearest to each relation's threshold
 
 
@@ -33,7 +35,7 @@ def next_in_queue(connection: Connection, count: int, skipped: Sequence[int] = (
 
     shares = np.clip([(row.score, row.threshold) for row in pool], 1e-6, 1 - 1e-6)
     odds = shares / (1 - shares)
-    ratio = odds[:, 0] / odds[:, 1]
+    ratio = odds[:, 0] / (_AIM * odds[:, 1])
     uncertainty = 4 * ratio / (1 + ratio) ** 2
     worth = uncertainty * np.sqrt(np.bincount(pattern, uncertainty)[pattern])
     chosen = []
