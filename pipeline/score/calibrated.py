@@ -37,6 +37,7 @@ class CalibratedScorer(Scorer):
     min_threshold, max_threshold: bounds on the score with the best expected F1, from which a mention is accepted.
     min_reviewed_threshold: the lower bound once review decisions have checked the scores.
     reached: the share of a corpus's facts that are candidates at all, as assumed from then on.
+    half_reviewed: so many decisions on a relation move its threshold half of the way there.
 
     Mentions:
     min_fit: a pair is scored if it has some relation's types with this chance.
@@ -59,6 +60,7 @@ class CalibratedScorer(Scorer):
     max_threshold: float = 0.5
     min_reviewed_threshold: float = 0.1
     reached: float = 0.5
+    half_reviewed: int = 10
     min_fit: float = 0.1
     consistent: bool = True
     list_share: float = 0.85
@@ -86,7 +88,7 @@ class CalibratedScorer(Scorer):
             if bags is not None:
                 calibration = self._calibrate(bags, float(extractor.density_))
                 self.slopes_[relation], self.offsets_[relation] = calibration
-                self.thresholds_[relation] = self._threshold(calibration(bags.logits[~bags.known]), bags.reviewed.any())
+                self.thresholds_[relation] = self._threshold(calibration(bags.logits[~bags.known]), bags.reviewed.sum())
         self._fit_tails(data.given, count)
         return self
 
@@ -105,10 +107,13 @@ class CalibratedScorer(Scorer):
             fitted.append(calibrate(*group, float(coverage)))
         return Calibration(*np.average(fitted, axis=0, weights=[1 - density, density]))
 
-    def _threshold(self, probabilities: np.ndarray, reviewed: bool) -> float:
-        best = best_threshold(probabilities, self.reached if reviewed else 1)
-        least = self.min_reviewed_threshold if reviewed else self.min_threshold
-        return round(float(np.clip(best, least, self.max_threshold)), 2)
+    def _threshold(self, probabilities: np.ndarray, decisions: int) -> float:
+        reviewed = np.clip(best_threshold(probabilities, self.reached), self.min_reviewed_threshold, self.max_threshold)
+        thresholds = self._unreviewed_threshold(probabilities), reviewed
+        return round(float(np.average(thresholds, weights=[self.half_reviewed, decisions])), 2)
+
+    def _unreviewed_threshold(self, probabilities: np.ndarray) -> float:
+        return float(np.clip(best_threshold(probabilities), self.min_threshold, self.max_threshold))
 
     def _fit_tails(self, given: pd.DataFrame, count: int) -> None:
         """By Good and Turing, the chance that the next fact has a new tail is the share whose tail is used once."""

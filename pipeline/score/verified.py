@@ -73,8 +73,8 @@ class VerifiedScorer(CalibratedScorer):
         checked = ~np.isnan(bags.stated)
         return calibrate(bags.logits[checked], bags.stated[checked], unstated=0, coverage=1)
 
-    def _threshold(self, probabilities: np.ndarray, reviewed: bool) -> float:
-        return super()._threshold(probabilities, reviewed) if reviewed else self.threshold
+    def _unreviewed_threshold(self, probabilities: np.ndarray) -> float:
+        return self.threshold
 
 
 def _is_checked(bags: HeldOut) -> bool:
