@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pipeline.compiled import compiled
 from pipeline.data.arrays import find
 
 _DENSE_CELLS = 2**24  # of weights, at a time
@@ -52,11 +53,13 @@ class FeatureMatrix:
 
     def common(self, min_count: int = 1) -> FeatureMatrix:
         """The columns that occur often enough, commonest first, which keeps their weights close in memory."""
-        totals = np.zeros(len(self.hashes), np.int32)
-        np.add.at(totals, self.counts.indices, np.int32(1))
+        bounds, columns = unsigned_arrays(self.counts)
+        totals = _count(columns, len(self.hashes))
         kept = np.flatnonzero(totals >= min_count)
         kept = kept[np.argsort(-totals[kept], kind="stable")]
-        return FeatureMatrix(self.counts[:, kept], self.hashes[kept])
+        becomes = np.full(len(totals), -1, np.int32)
+        becomes[kept] = np.arange(len(kept))
+        return self._of(*_renumber(bounds, columns, becomes), self.hashes[kept])
 
     def as_floats(self) -> sparse.csr_array:
         """For scikit-learn. Unlike `astype`, this keeps each row's order, on which sums depend in their last digits."""
@@ -74,9 +77,13 @@ class FeatureMatrix:
     def dot(self, hashes: np.ndarray, weights: sparse.csr_array) -> np.ndarray:
         """For each row and each column of the weights, the sum of its features' weights."""
         own = self.weights(hashes, weights)
+        sums = np.zeros((len(self), own.shape[1]), own.dtype)
+        used = np.flatnonzero(np.bincount(own.indices))  # the other columns have no weight for any of these features
         width = max(_DENSE_CELLS // max(own.shape[0], 1), 1)
-        blocks = (own[:, start : start + width].toarray() for start in range(0, own.shape[1], width))
-        return np.hstack([self.counts @ block for block in blocks])
+        for start in range(0, len(used), width):
+            block = used[start : start + width]
+            sums[:, block] = self.counts @ own[:, block].toarray()
+        return sums
 
     def save(self, path: Path) -> None:
         np.savez(path, bounds=self.counts.indptr, columns=self.counts.indices, hashes=self.hashes)
@@ -90,3 +97,23 @@ class FeatureMatrix:
 def unsigned_arrays(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """The row bounds and the columns, for a compiled loop. With unsigned columns, numba tests for no negative index."""
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+
+
+@compiled(nogil=True)
+def _count(columns: np.ndarray, size: int) -> np.ndarray:
+    totals = np.zeros(size, np.int32)
+    for column in columns:
+        totals[column] += 1
+    return totals
+
+
+@compiled(nogil=True)
+def _renumber(bounds: np.ndarray, columns: np.ndarray, becomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows with each column replaced by the one that it `becomes`, or left out if that is -1."""
+    new_bounds, new_columns, size = np.zeros(len(bounds), np.int64), np.empty(len(columns), np.int32), 0
+    for row in range(len(bounds) - 1):
+        for column in columns[bounds[row] : bounds[row + 1]]:
+            new_columns[size] = becomes[column]
+            size += becomes[column] >= 0  # a branch here would stall on each look-up
+        new_bounds[row + 1] = size
+    return new_bounds, new_columns[:size]
