@@ -67,7 +67,7 @@ def feed_back(
     data = load_supervision(KnowledgeBase.load(kb), matches, features)
     read = partial(read_passages, data.training.candidates, list_shards(mentions), workers.map)
     judge = CachedVerifier(verifier, cache, workers.map)
-    checked, added = loop.run(data, worded, system.log_odds, read, judge)
+    checked, added = loop.run(data, worded, system, read, judge)
     checked.to_parquet(out / "checked.parquet")
     added.to_parquet(out / "feedback.parquet")
     save_statements(find_symmetric(data, worded, checked, read, judge), out)

@@ -122,6 +122,8 @@ class BagRegression(LinearEstimator):
 
     def _fit_relation(self, relation: int, labeller: BagLabeller, features: FeatureMatrix) -> _Relation:
         unsupported = _Relation(features.hashes[:0], np.zeros(0, np.float32), 0.0, None)
+        if labeller.data.wanted is not None and relation not in labeller.data.wanted:
+            return unsupported
         labels = labeller.label(relation)
         if labels.examples < MIN_MATCHED:
             return unsupported

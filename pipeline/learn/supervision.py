@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -36,6 +36,7 @@ class Supervision:
     # What a verifier adds. For each candidate (`row`) and `relation` that it read, the chance that it is `stated`.
     checked: pd.DataFrame | None = None
     allows_hedges: np.ndarray | None = None  # for each relation, whether a plan or a guess counts. By default all do
+    wanted: Collection[int] | None = None  # if given, a learner need not learn any other relation
 
     def unasserted(self, relation: int) -> np.ndarray:
         """Which candidates cannot state the relation, whatever their words."""

@@ -57,6 +57,10 @@ class System:
         features = data.features(ranker.features)
         return self.feedback.rank(data, lambda rows: scorer.probabilities(ranker, features[rows]))
 
+    def can_learn(self, data: Supervision) -> np.ndarray:
+        """For each relation, whether the extractor finds enough evidence for it."""
+        return self.extractor.clone().fit(data).supported_
+
     def log_odds(self, data: Supervision) -> np.ndarray:
         """Learn the extractor, and score all training candidates with it: NaN for a relation that it cannot learn."""
         extractor, scorer = self.train(data)

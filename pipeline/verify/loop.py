@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,19 @@ from pipeline.verify.answers import Verifier
 from pipeline.verify.statements import Statements, check_relations
 from pipeline.verify.trials import ReadPassages, closest_of_each_bag
 
-# Learns from the data. Gives each candidate's log odds for each relation, or NaN where it could not learn one.
-Rank = Callable[[Supervision], np.ndarray]
 _CHECKED = {"row": int, "relation": int, "given": bool, "log_odds": float, "stated": float}
 _FUNCTION_WORD = 3  # letters at most
 _STEPS_A_WORD = 2.5  # how much longer a path may be, if it has one of the statement's words
+
+
+class Ranker(Protocol):
+    """Each call learns from the data anew."""
+
+    def can_learn(self, data: Supervision) -> np.ndarray:
+        """A flag for each relation."""
+
+    def log_odds(self, data: Supervision) -> np.ndarray:
+        """A row for each candidate, and a column for each relation: NaN for one that was not learned."""
 
 
 @dataclass(eq=False)
@@ -54,25 +63,32 @@ class FeedbackLoop(Storable):
     bias: float = -0.8
 
     def run(
-        self, data: Supervision, statements: Sequence[Statements], rank: Rank, read: ReadPassages, verifier: Verifier
+        self, data: Supervision, statements: Sequence[Statements], ranker: Ranker, read: ReadPassages, verifier: Verifier
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The checked sentences, and the facts that they add."""
         checked, added = pd.DataFrame(columns=list(_CHECKED)).astype(_CHECKED), data.feedback
         if self.threshold >= 1:
             return checked, added
-        luck, ranked = _luck(data.training), rank(expand(data, statements, checked, added))
-        kb_suffices = self._has_many_facts(data.training.counts) & ~np.isnan(ranked).any(axis=0)
-        worded = [relation for relation, own in enumerate(statements) if own.texts and not kb_suffices[relation]]
-        for round_ in range(self.rounds if worded and len(ranked) else 0):
-            data = expand(data, statements, checked, added)
-            ranked = rank(data) if round_ else ranked
-            new = pd.concat([self._choose(data, r, statements[r], ranked[:, r], luck) for r in worded])
+        taught = self._relations_to_teach(expand(data, statements, checked, added), statements, ranker)
+        luck = _luck(data.training)
+        for _ in range(self.rounds if taught and len(luck) else 0):
+            data = replace(expand(data, statements, checked, added), wanted=taught)
+            ranked = ranker.log_odds(data)
+            new = pd.concat([self._choose(data, r, statements[r], ranked[:, r], luck) for r in taught])
             passages = read(new["row"].to_numpy())
             new["log_odds"] = check_relations(verifier, passages, new["relation"].to_numpy(), statements).log_odds
             new["stated"] = expit(self.weight * new["log_odds"] + self.fact_odds * new["given"] + self.bias)
             checked = pd.concat([checked, new], ignore_index=True)
             added = self._new_facts(data, checked)
         return checked, added
+
+    def _relations_to_teach(self, data: Supervision, statements: Sequence[Statements], ranker: Ranker) -> list[int]:
+        """Those that have a statement, unless the KB has many of their facts and the ranker can learn from them."""
+        is_worded = np.array([bool(own.texts) for own in statements])
+        kb_suffices = is_worded & self._has_many_facts(data.training.counts)
+        if kb_suffices.any():
+            kb_suffices &= ranker.can_learn(replace(data, wanted=np.flatnonzero(kb_suffices).tolist()))
+        return np.flatnonzero(is_worded & ~kb_suffices).tolist()
 
     def _has_many_facts(self, counts: pd.DataFrame) -> np.ndarray:
         well_covered = counts["pos"] + counts["neg"] >= self.covered_share * (counts["pos"] + counts["raw"])
