@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -32,6 +31,8 @@ def _edges(facts: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def learn_structure(kb: KnowledgeBase) -> Structure:
+    import networkx as nx  # slow to import, and of no use to a worker
+
     head, tail, relation = _edges(kb.facts)
     size, count = len(kb.entities), len(kb.relations)
     # Only pairs joined both ways tell of mirrors, so only they, or an even sample of them, enter the graph.

@@ -120,6 +120,12 @@ class TrainExtractor(StageTask):
     stage = "extractor"
 
 
+class FindEvidence(StageTask):
+    """The scored sentences, where a verifier is still to check them."""
+
+    stage = "evidence"
+
+
 class Train(StageTask):
     """The finished model, from facts or from seeds."""
 

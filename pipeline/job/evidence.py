@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ from pipeline.job.shard_files import list_shards
 from pipeline.link.merging import merge_new_entities, renumbered
 from pipeline.model.by_documents import DocumentJudge
 from pipeline.model.evidence import extract_evidence
+from pipeline.model.extraction import score_candidates
 from pipeline.model.files import load_model
 from pipeline.text.shards import read_documents
 
@@ -19,16 +21,21 @@ from pipeline.text.shards import read_documents
 def gather_evidence(
     mentions: Path, model: Path, map_shards: MapShards, judge: DocumentJudge | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """What `extract_evidence` gives, for all shards together, with each entity under one name."""
     calls = [(shard, model, judge) for shard in list_shards(mentions)]
-    evidence, new_entities = zip(*map_shards(_extract_shard, calls, "Extracting"), strict=True)
+    return join_evidence(map_shards(_extract_shard, calls, "Extracting"))
+
+
+def join_evidence(shards: Iterable[tuple[pd.DataFrame, pd.DataFrame]]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What `extract_evidence` gave, for all shards together, with each entity under one name."""
+    evidence, new_entities = zip(*shards, strict=True)
     found, (becomes, merged) = pd.concat(evidence, ignore_index=True), merge_new_entities(pd.concat(new_entities))
     found = found.assign(**{side: renumbered(found[side].to_numpy(), becomes) for side in ("head", "tail")})
     return found[found["head"] != found["tail"]].reset_index(drop=True), merged
 
 
-def _extract_shard(files: ShardFiles, model: Path, judge: DocumentJudge | None) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return extract_evidence(files.load(), read_documents(files.text), load_model(model), judge)
+def _extract_shard(files: ShardFiles, folder: Path, judge: DocumentJudge | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    model = load_model(folder)
+    return extract_evidence(*score_candidates(files.load(), model), read_documents(files.text), model, judge)
 
 
 def save_evidence(evidence: pd.DataFrame, new_entities: pd.DataFrame, folder: Path, summary: dict[str, int]) -> None:

@@ -20,8 +20,8 @@ _LIBRARIES = {
     "ranking": ("scikit-learn", "scipy"),
     "feedback": ("scikit-learn", "scipy"),
     "extractor": ("scikit-learn", "scipy"),
+    "evidence": ("scikit-learn",),
     "model": ("scikit-learn", "scipy"),
-    "extractions": ("scikit-learn",),
     "store": ("rapidfuzz",),
 }
 
@@ -63,8 +63,9 @@ FROM_FACTS_VERIFIED = _graph(
     statements=verified_stages.choose_statements,
     feedback=verified_stages.feed_back,
     extractor=verified_stages.train,
+    evidence=verified_stages.find_evidence,
     model=verified_stages.teach_student,
-    extractions=verified_stages.extract,
+    extractions=verified_stages.confirm,
     store=store_stage.store,
 )
 FROM_SEEDS = _graph(
@@ -78,7 +79,8 @@ FROM_SEEDS_VERIFIED = _graph(
     kb=stages.load_seeds,
     **_READING,
     model=verified_stages.train_on_seeds,
-    extractions=verified_stages.extract,
+    evidence=stages.extract,
+    extractions=verified_stages.confirm,
     store=store_stage.store,
 )
 

@@ -1,4 +1,4 @@
-"""Draw the sentences that the student learns from."""
+"""Draw the sentences that the student learns from, in the pass over the shards that gathers the evidence."""
 
 from __future__ import annotations
 
@@ -7,36 +7,43 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pipeline.data.candidates import Candidates
 from pipeline.data.shard import MapShards, ShardFiles
+from pipeline.job.evidence import join_evidence
 from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
+from pipeline.model.evidence import extract_evidence
 from pipeline.model.extraction import score_candidates
 from pipeline.model.files import load_model
 from pipeline.text.shards import read_documents, read_manifest
-from pipeline.verify.final_check import CHECKS_A_FACT
+from pipeline.verify.final_check import CHECKS_A_FACT, Verification
 from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
 from pipeline.verify.student import Student
 
 
-def draw_lessons(
+def gather_evidence_and_lessons(
     student: Student,
     model: Path,
     facts: FactIndex,
     decisions: pd.DataFrame,
     shards: list[ShardFiles],
     map_shards: MapShards,
-) -> pd.DataFrame:
-    """What `Student.fit` takes, with PASSAGE_COLUMNS: the best sentences of decided facts, and a sample of others.
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The two tables of `gather_evidence`, and the lessons.
 
-    Shards and sentences are drawn by a hash of their text. So after a small change, a run draws nearly the same ones,
-    and has their checks already.
+    Shards and sentences are drawn by a hash of their text. So after a small change, a run draws nearly the same
+    lessons, and has their checks already.
     """
     digests = [shard.digest for shard in read_manifest(shards[0].text.parent)]
     sampled = set(np.argsort(digests)[: student.shards].tolist())
     decided = FactIndex.of(decisions, len(facts.pairs))
-    wanted = range(len(shards)) if len(decisions) else sorted(sampled)
-    calls = [(shards[number], model, decided, number in sampled) for number in wanted]
-    found = pd.concat(map_shards(_likely_mentions, calls, "Lessons"), ignore_index=True)
+    calls = [(shard, model, decided, number in sampled) for number, shard in enumerate(shards)]
+    evidence, likely = zip(*map_shards(_read_shard, calls, "Extracting"), strict=True)
+    return *join_evidence(evidence), _draw(student, pd.concat(likely, ignore_index=True), facts, decisions)
+
+
+def _draw(student: Student, found: pd.DataFrame, facts: FactIndex, decisions: pd.DataFrame) -> pd.DataFrame:
+    """What `Student.fit` takes, with PASSAGE_COLUMNS: the best sentences of decided facts, and a sample of others."""
     found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(["relation", *PASSAGE_COLUMNS])
     verdicts = decisions.groupby(TRIPLE)["accepted"].min().astype(float).rename("verdict")  # a rejection wins
     found = found.join(verdicts, on=TRIPLE).assign(given=facts.hold(found))
@@ -54,15 +61,21 @@ def draw_lessons(
     return pd.concat([reviewed, others.groupby("relation").head(quota)], ignore_index=True)
 
 
-def _likely_mentions(files: ShardFiles, folder: Path, decided: FactIndex, sampled: bool) -> pd.DataFrame:
-    """Those that a final check might read. Of a shard outside the sample, only those of decided facts."""
-    model = load_model(folder)
+def _read_shard(
+    files: ShardFiles, folder: Path, decided: FactIndex, sampled: bool
+) -> tuple[tuple[pd.DataFrame, pd.DataFrame], pd.DataFrame]:
+    """The evidence, and the likely mentions. Of a shard outside the sample, only those of decided facts."""
+    model, documents = load_model(folder), read_documents(files.text)
     assert model.verification
     candidates, scores = score_candidates(files.load(), model)
-    row, relation = np.nonzero(
-        (scores >= model.verification.final_check.floor) & (model.verification.alternatives() > 0)
-    )
+    likely = _likely_mentions(candidates, scores, model.verification)
+    likely = likely[decided.hold(likely) | sampled]
+    passages = cut_passages(candidates[likely.index.to_numpy()], documents)
+    return extract_evidence(candidates, scores, documents, model), likely.reset_index(drop=True).join(passages)
+
+
+def _likely_mentions(candidates: Candidates, scores: np.ndarray, verification: Verification) -> pd.DataFrame:
+    """Those that a final check might read, by their rows among the candidates."""
+    row, relation = np.nonzero((scores >= verification.final_check.floor) & (verification.alternatives() > 0))
     head, tail = candidates[row].entities
-    found = pd.DataFrame({"head": head, "relation": relation, "tail": tail, "score": scores[row, relation]})
-    kept = decided.hold(found) | sampled
-    return found[kept].reset_index(drop=True).join(cut_passages(candidates[row[kept]], read_documents(files.text)))
+    return pd.DataFrame({"head": head, "relation": relation, "tail": tail, "score": scores[row, relation]}, row)

@@ -105,41 +105,70 @@ def train(
     save_model(with_verification(model, system, verifier, worded), out)
 
 
-def teach_student(
+def find_evidence(
     out: Path,
     workers: Workers,
-    cache: Path,
     kb: Path,
     mentions: Path,
     extractor: Path,
     parameters: Assignments,
     decisions: Decisions,
 ) -> None:
-    """Give the model a student, if the corpus has enough sentences to teach one."""
-    from dataclasses import replace
-
-    from kb.graph import triples, with_mirrors
+    """Score all candidates, by their documents too if the KB can teach that. Draw the student's lessons from them."""
+    from kb.graph import with_mirrors
     from kb.knowledge import KnowledgeBase
-    from pipeline.job.checks import CachedVerifier
-    from pipeline.job.lessons import draw_lessons
+    from pipeline.job.documents import learn_document_model
+    from pipeline.job.evidence import gather_evidence, save_evidence
+    from pipeline.job.lessons import gather_evidence_and_lessons
     from pipeline.job.shard_files import list_shards
     from pipeline.label.matching import FactIndex
     from pipeline.learn.supervision import number_decisions
+    from pipeline.model.by_documents import DocumentJudge
+    from pipeline.model.files import load_model
+    from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.score.verified import VerifiedScorer
+
+    system, knowledge = VERIFIED_FACT_SYSTEM.with_parameters(parameters), KnowledgeBase.load(kb)
+    model, facts_file = load_model(extractor), out / "facts.npz"
+    assert system.student
+    assert system.documents
+    assert isinstance(model.scorer, VerifiedScorer)
+    given = FactIndex.of_kb(knowledge, model.inverses)
+    decided = with_mirrors(number_decisions(decisions, knowledge), model.inverses)
+    evidence, new_entities, lessons = gather_evidence_and_lessons(
+        system.student, extractor, given, decided, list_shards(mentions), workers.map
+    )
+    lessons.to_parquet(out / "lessons.parquet")
+    documents = learn_document_model(
+        system.documents, evidence, given, facts_file, decided, model.scorer.signatures_, mentions, workers.map
+    )
+    if documents:
+        evidence, new_entities = gather_evidence(mentions, extractor, workers.map, DocumentJudge(documents, facts_file))
+    facts_file.unlink(missing_ok=True)
+    save_evidence(evidence, new_entities, out, summary={})
+
+
+def teach_student(
+    out: Path, workers: Workers, cache: Path, extractor: Path, evidence: Path, parameters: Assignments
+) -> None:
+    """Give the model a student, if the corpus has enough sentences to teach one."""
+    from dataclasses import replace
+
+    import pandas as pd
+
+    from pipeline.job.checks import CachedVerifier
     from pipeline.model.files import load_model, save_model
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
     from pipeline.verify.statements import check_relations
 
-    student, knowledge = VERIFIED_FACT_SYSTEM.with_parameters(parameters).student, KnowledgeBase.load(kb)
-    model = load_model(extractor)
+    student, model = VERIFIED_FACT_SYSTEM.with_parameters(parameters).student, load_model(extractor)
     assert student
     assert model.verification
-    facts = FactIndex.of(triples(knowledge, model.inverses), len(knowledge.relations))
-    decided = with_mirrors(number_decisions(decisions, knowledge), model.inverses)
-    lessons = draw_lessons(student, extractor, facts, decided, list_shards(mentions), workers.map)
+    lessons = pd.read_parquet(evidence / "lessons.parquet")
     if len(lessons) >= student.min_lessons:
         judge = CachedVerifier(model.verification.verifier, cache, workers.map)
         answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), model.verification.statements)
-        taught = student.clone().fit(lessons, answers, len(knowledge.relations))
+        taught = student.clone().fit(lessons, answers, len(model.relations))
         model = replace(model, verification=model.verification._replace(student=taught))
     save_model(model, out)
 
@@ -180,50 +209,23 @@ def train_on_seeds(
     save_model(training.with_verification(model, system, verifier, [statements]), out)
 
 
-def extract(
-    out: Path,
-    workers: Workers,
-    cache: Path,
-    kb: Path,
-    text: Path,
-    mentions: Path,
-    model: Path,
-    max_checks: int | None,
-    parameters: Assignments,
-    decisions: Decisions,
+def confirm(
+    out: Path, workers: Workers, cache: Path, kb: Path, text: Path, model: Path, evidence: Path, max_checks: int | None
 ) -> None:
-    """Score all candidates, by their documents too if the KB can teach that. Then check the best of each new fact."""
-    from kb.graph import triples, with_mirrors
+    """Have the verifier check the best sentences of each new fact."""
     from kb.knowledge import KnowledgeBase
     from pipeline.job.checks import CachedVerifier
-    from pipeline.job.documents import learn_document_model
-    from pipeline.job.evidence import gather_evidence, save_evidence
+    from pipeline.job.evidence import load_evidence, save_evidence
     from pipeline.label.matching import FactIndex
-    from pipeline.learn.supervision import number_decisions
-    from pipeline.model.by_documents import DocumentJudge
     from pipeline.model.confirmation import confirm_evidence
     from pipeline.model.files import load_model
-    from pipeline.model.systems import VERIFIED_FACT_SYSTEM
-    from pipeline.score.verified import VerifiedScorer
     from pipeline.text.shards import read_manifest
     from pipeline.verify.final_check import RUN_CHECKS, check_limit
 
-    trained, knowledge = load_model(model), KnowledgeBase.load(kb)
+    trained, (found, new_entities) = load_model(model), load_evidence(evidence)
     assert trained.verification
-    given = FactIndex.of(triples(knowledge, trained.inverses), len(knowledge.relations))
-    evidence, new_entities = gather_evidence(mentions, model, workers.map)
-    if isinstance(trained.scorer, VerifiedScorer):  # seeds are too few
-        learner, facts_file = VERIFIED_FACT_SYSTEM.with_parameters(parameters).documents, out / "facts.npz"
-        assert learner
-        decided = with_mirrors(number_decisions(decisions, knowledge), trained.inverses)
-        signatures = trained.scorer.signatures_
-        documents = learn_document_model(
-            learner, evidence, given, facts_file, decided, signatures, mentions, workers.map
-        )
-        if documents:
-            evidence, new_entities = gather_evidence(mentions, model, workers.map, DocumentJudge(documents, facts_file))
-        facts_file.unlink(missing_ok=True)
+    given = FactIndex.of_kb(KnowledgeBase.load(kb), trained.inverses)
     judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
     limit = check_limit(max_checks, RUN_CHECKS, sum(shard.characters for shard in read_manifest(text)))
-    evidence, unchecked = confirm_evidence(evidence, given, trained.verification, judge, limit)
-    save_evidence(evidence, new_entities, out, {"unchecked": unchecked, "check_limit": limit})
+    found, unchecked = confirm_evidence(found, given, trained.verification, judge, limit)
+    save_evidence(found, new_entities, out, {"unchecked": unchecked, "check_limit": limit})

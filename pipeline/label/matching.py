@@ -13,6 +13,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from kb.graph import triples
+from kb.knowledge import KnowledgeBase
 from pipeline.data.arrays import find
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -35,6 +37,11 @@ class FactIndex(NamedTuple):
         head, tail, rows = facts["head"].to_numpy(), facts["tail"].to_numpy(), facts.groupby("relation").indices
         groups = [rows.get(relation, np.zeros(0, int)) for relation in range(relations)]
         return cls(*([np.sort(column[group]) for group in groups] for column in (pair_keys(head, tail), head, tail)))
+
+    @classmethod
+    def of_kb(cls, kb: KnowledgeBase, inverse: list[int] | None = None) -> FactIndex:
+        """The given facts and, with `inverse`, the mirrors and inverses that follow from them."""
+        return cls.of(triples(kb, inverse), len(kb.relations))
 
     def holds(self, relation: int, keys: np.ndarray) -> np.ndarray:
         return find(self.pairs[relation], keys) >= 0

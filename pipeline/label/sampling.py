@@ -35,7 +35,7 @@ def match_facts(
 ) -> TrainingSet:
     """`written` is the user's table of relations. The facts are saved as `index_file`, for the workers."""
     types = shards[0].types
-    FactIndex.of(graph.triples(kb), len(kb.relations)).save(index_file)
+    FactIndex.of_kb(kb).save(index_file)
     found, type_pairs = zip(*map_shards(_find_matches, [(s, index_file) for s in shards], "Matching"), strict=True)
     matches = pd.concat(found).drop_duplicates()
     if matches.empty and written.empty:

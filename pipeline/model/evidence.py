@@ -7,12 +7,11 @@ import pandas as pd
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.documents import Document
-from pipeline.data.shard import Shard
 from pipeline.data.values import KINDS
 from pipeline.learn.supervision import TRIPLE
 from pipeline.link.identity import spelled_entities
 from pipeline.model.by_documents import MENTIONS, DocumentJudge, as_rows
-from pipeline.model.extraction import evidence_texts, passages_of, score_candidates
+from pipeline.model.extraction import evidence_texts, passages_of
 from pipeline.model.model import TrainedModel
 from pipeline.score.calibrated import CalibratedScorer
 from pipeline.verify.final_check import CHECKS_A_FACT
@@ -21,14 +20,18 @@ DOUBTFUL = np.float32(0.1)  # the least score that the database keeps
 
 
 def extract_evidence(
-    shard: Shard, documents: list[Document], model: TrainedModel, judge: DocumentJudge | None = None
+    candidates: Candidates,
+    scores: np.ndarray,
+    documents: list[Document],
+    model: TrainedModel,
+    judge: DocumentJudge | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The best mention of each fact in each sentence, and their entities as `spelled_entities` gives them.
 
-    Entities and relations are integers. Each fact's best mention has its `reason` and `pattern`. Where a verifier is
-    to check them, its best few have, and PASSAGE_COLUMNS too.
+    It takes what `score_candidates` gives. Entities and relations are integers. Each fact's best mention has its
+    `reason` and `pattern`. Where a verifier is to check them, its best few have, and PASSAGE_COLUMNS too.
     """
-    candidates, scores = score_candidates(shard, model)
+    shard = candidates.shard
     row, relation = np.nonzero(scores >= DOUBTFUL)
     found = as_rows(candidates[row], relation, model.scorer.score_facts(candidates[row], relation, scores[row]))
     if judge:

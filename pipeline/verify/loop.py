@@ -63,7 +63,12 @@ class FeedbackLoop(Storable):
     bias: float = -0.8
 
     def run(
-        self, data: Supervision, statements: Sequence[Statements], ranker: Ranker, read: ReadPassages, verifier: Verifier
+        self,
+        data: Supervision,
+        statements: Sequence[Statements],
+        ranker: Ranker,
+        read: ReadPassages,
+        verifier: Verifier,
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The checked sentences, and the facts that they add."""
         checked, added = pd.DataFrame(columns=list(_CHECKED)).astype(_CHECKED), data.feedback
