@@ -10,15 +10,14 @@ from pipeline.data.shard import MapShards, ShardFiles
 from pipeline.features.assertion import describe_syntax
 from pipeline.features.featuriser import featurise
 from pipeline.features.matrix import FeatureMatrix
-from pipeline.label.training_set import TrainingSet
 
 
 def training_features(
-    training: TrainingSet, shards: list[ShardFiles], map_shards: MapShards, sets: str
+    candidates: pd.DataFrame, shards: list[ShardFiles], map_shards: MapShards, sets: str
 ) -> tuple[FeatureMatrix, pd.DataFrame]:
-    """A row for each candidate, in the matrix and in the table of `describe_syntax`."""
-    pairs = training.candidates[["head_mention", "tail_mention"]].to_numpy()
-    by_shard = training.candidates.groupby("shard").indices
+    """A row for each of `TrainingSet.candidates`, in the matrix and in the table of `describe_syntax`."""
+    pairs = candidates[["head_mention", "tail_mention"]].to_numpy()
+    by_shard = candidates.groupby("shard").indices
     calls = [(shards[shard], pairs[rows], sets) for shard, rows in by_shard.items()]
     parts, syntax = zip(*map_shards(_read_shard, calls, "Features"), strict=True)
     stacked = FeatureMatrix.stack(parts)

@@ -19,6 +19,11 @@ def write_checksums(folder: Path, files: Iterable[Path]) -> None:
     (folder / CHECKSUMS).write_text(json.dumps(stamps), encoding="utf-8")
 
 
+def listed_files(folder: Path) -> list[Path]:
+    """Those that have a checksum."""
+    return [folder / name for name in json.loads((folder / CHECKSUMS).read_bytes())]
+
+
 def changed_files(folder: Path) -> list[Path]:
     """Those that are missing or have other contents. That is the file of checksums itself, if it cannot be read."""
     try:

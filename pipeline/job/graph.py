@@ -6,11 +6,12 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pipeline.code_digest import code_digest, library_versions
 from pipeline.job import stages, store_stage, verified_stages
 from pipeline.job.settings import Settings
 
-# What a stage may ask for that has no bearing on its result.
-RESOURCES = ("out", "workers", "not_corpus", "cache", "record")
+# What a stage may ask for that has no bearing on its result, or is in its digest already.
+RESOURCES = ("out", "workers", "not_corpus", "cache", "record", "code_version")
 _VALUES = "babel", "pint", "python-dateutil", "text2num"
 # The libraries whose next version may change a stage's result. spaCy's version is part of `spacy_pipeline`.
 _LIBRARIES = {
@@ -32,6 +33,10 @@ class Stage(NamedTuple):
     inputs: tuple[str, ...]  # see `Inputs`
     resources: tuple[str, ...]
     libraries: tuple[str, ...]
+
+    @property
+    def code_version(self) -> object:
+        return code_digest(self.function.__code__), library_versions(*self.libraries)
 
 
 def _graph(**functions: Callable[..., None]) -> dict[str, Stage]:

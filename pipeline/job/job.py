@@ -16,7 +16,7 @@ from kb.errors import IrmieError
 from kb.store import DATABASE, read_runs
 from kb.user_files import note_inputs
 from pipeline.annotate.spacy_pipeline import provide
-from pipeline.code_digest import code_digest, digest, library_versions
+from pipeline.code_digest import digest
 from pipeline.job import workdir
 from pipeline.job.graph import Stage, graph_for
 from pipeline.job.inputs import Inputs
@@ -82,8 +82,8 @@ class Job:
     def digest(self, name: str) -> str:
         if name not in self._digests:
             stage = self.stage(name)
-            code = code_digest(stage.function.__code__), library_versions(*stage.libraries)
-            self._digests[name] = digest(code, *map(self.digest, stage.needs), *map(self.inputs.version, stage.inputs))
+            versions = *map(self.digest, stage.needs), *map(self.inputs.version, stage.inputs)
+            self._digests[name] = digest(stage.code_version, *versions)
         return self._digests[name]
 
     def path(self, name: str) -> Path:
@@ -138,6 +138,7 @@ class Job:
             "workers": self.workers,
             "not_corpus": self.inputs.not_corpus,
             "cache": self.workdir / workdir.CACHE,
+            "code_version": stage.code_version,
         }
         arguments = {resource: resources[resource] for resource in stage.resources}
         arguments |= {need: self.path(need) for need in stage.needs}

@@ -20,10 +20,12 @@ from pipeline.learn.supervision import Supervision, number_decisions
 from pipeline.verify.statements import Statements
 
 
-def save_features(feature_sets: list[str], mentions: Path, matches: Path, map_shards: MapShards, out: Path) -> None:
-    training, shards = TrainingSet.load(matches), list_shards(mentions)
+def save_features(
+    feature_sets: list[str], mentions: Path, candidates: pd.DataFrame, map_shards: MapShards, out: Path
+) -> None:
+    shards = list_shards(mentions)
     for sets in feature_sets:
-        matrix, syntax = training_features(training, shards, map_shards, sets)
+        matrix, syntax = training_features(candidates, shards, map_shards, sets)
         matrix.save(out / f"{sets}.npz")
         syntax.to_parquet(out / "syntax.parquet")
         del matrix

@@ -12,7 +12,7 @@ from kb.knowledge import KnowledgeBase
 from pipeline.data.documents import Skipped
 from pipeline.data.shard import MapShards, Shard, ShardFiles
 from pipeline.data.tokens import Tokens
-from pipeline.job.shard_files import LEXICON, save_shard_list
+from pipeline.job.shard_files import LEXICON, load_lexicon, save_shard_list
 from pipeline.job.workdir import token_files
 from pipeline.label.pairing import paired_in_part
 from pipeline.link.learning import learn_lexicon
@@ -23,7 +23,7 @@ from pipeline.link.survey import SURVEY_SHARDS, Survey
 from pipeline.text.shards import read_documents, read_manifest, write_skipped
 
 
-def link_corpus(
+def survey_corpus(
     kb: KnowledgeBase,
     written: pd.DataFrame,
     text: Path,
@@ -31,9 +31,9 @@ def link_corpus(
     find_terms: bool,
     map_shards: MapShards,
     out: Path,
-) -> None:
-    annotated = list(zip(read_manifest(text), token_files(tokens), strict=True))
-    by_digest = {shard.digest: file for shard, file in annotated}
+) -> Lexicon:
+    """`out` is a folder that the workers can read."""
+    by_digest = {shard.digest: file for shard, file in zip(read_manifest(text), token_files(tokens), strict=True)}
     sample = [by_digest[key] for key in sorted(by_digest)[:SURVEY_SHARDS]]  # a random order that repeats
 
     def survey(spellings: Lexicon) -> Survey:
@@ -44,9 +44,13 @@ def link_corpus(
     lexicon = learn_lexicon(kb, written, survey)
     if find_terms:
         lexicon = with_terms(lexicon, kb, [partial(Tokens.load, file) for file in sample], map_shards)
-    lexicon.save(out / LEXICON)
+    return lexicon
 
-    shards = [ShardFiles(text / shard.file, file, out / shard.file, lexicon.type_names) for shard, file in annotated]
+
+def link_corpus(text: Path, tokens: Path, map_shards: MapShards, out: Path) -> None:
+    """With the lexicon that lies in `out`."""
+    annotated, types = zip(read_manifest(text), token_files(tokens), strict=True), load_lexicon(out).type_names
+    shards = [ShardFiles(text / shard.file, file, out / shard.file, types) for shard, file in annotated]
     in_part = map_shards(_link_shard, [(shard, out / LEXICON) for shard in shards], "Linking")
     write_skipped([document for part in in_part for document in part], out)
     save_shard_list(shards, out)

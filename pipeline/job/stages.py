@@ -118,16 +118,23 @@ def annotate(out: Path, workers: Workers, text: Path, spacy_pipeline: SpacyPipel
         annotate_corpus(text, spacy_pipeline, workers.map, out)
 
 
-def link(out: Path, workers: Workers, kb: Path, text: Path, tokens: Path, uses_verifier: bool) -> None:
+def link(
+    out: Path, workers: Workers, code_version: object, kb: Path, text: Path, tokens: Path, uses_verifier: bool
+) -> None:
     """A run without a verifier uses no pretrained model but spaCy's, so it finds no new terms."""
     import pandas as pd
 
     from kb.knowledge import KnowledgeBase
-    from pipeline.job.linking import link_corpus
+    from kb.readers.fingerprint import fingerprint
+    from pipeline.job.linking import link_corpus, survey_corpus
+    from pipeline.job.reuse import reuse_or_make
+    from pipeline.job.shard_files import LEXICON
 
     workers.forget_spacy()
     written = pd.read_parquet(kb / "written.parquet")
-    link_corpus(KnowledgeBase.load(kb), written, text, tokens, uses_verifier, workers.map, out)
+    survey_corpus(KnowledgeBase.load(kb), written, text, tokens, uses_verifier, workers.map, out).save(out / LEXICON)
+    read = code_version, text.name, tokens.name, fingerprint(str(out / LEXICON))
+    reuse_or_make(out, read, lambda: link_corpus(text, tokens, workers.map, out))
 
 
 def match(
@@ -153,11 +160,19 @@ def match(
         ).save(out)
 
 
-def featurise(out: Path, workers: Workers, mentions: Path, matches: Path, system: str) -> None:
+def featurise(out: Path, workers: Workers, code_version: object, mentions: Path, matches: Path, system: str) -> None:
+    import pandas as pd
+
+    from kb.readers.fingerprint import fingerprint
     from pipeline.job.learning import save_features
+    from pipeline.job.reuse import content_version, reuse_or_make
     from pipeline.model.systems import FACT_SYSTEMS
 
-    save_features(FACT_SYSTEMS[system].feature_sets, mentions, matches, workers.map, out)
+    feature_sets, candidates = FACT_SYSTEMS[system].feature_sets, matches / "candidates.parquet"
+    read = code_version, feature_sets, content_version(mentions), fingerprint(str(candidates))
+    reuse_or_make(
+        out, read, lambda: save_features(feature_sets, mentions, pd.read_parquet(candidates), workers.map, out)
+    )
 
 
 def rank_passages(out: Path, kb: Path, matches: Path, features: Path, system: str, parameters: Assignments) -> None:
