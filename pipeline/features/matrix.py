@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from pipeline.compiled import compiled
 from pipeline.data.arrays import find
 
 _DENSE_CELLS = 2**24  # of weights, at a time
+_HALF = np.uint64(32)  # bits
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,12 @@ class FeatureMatrix:
     @classmethod
     def from_hashes(cls, bounds: np.ndarray, hashes: np.ndarray) -> FeatureMatrix:
         """Row i has the features `hashes[bounds[i]:bounds[i + 1]]`."""
-        return cls._of(bounds, *pd.factorize(hashes, sort=True))
+        return cls._of(bounds, *_number(hashes))
 
     @classmethod
     def stack(cls, parts: Sequence[FeatureMatrix]) -> FeatureMatrix:
-        column, hashes = pd.factorize(np.concatenate([part.hashes for part in parts]), sort=True)
-        renumbered = np.split(column.astype(np.int32), np.cumsum([len(part.hashes) for part in parts])[:-1])
+        column, hashes = _number(np.concatenate([part.hashes for part in parts]))
+        renumbered = np.split(column, np.cumsum([len(part.hashes) for part in parts])[:-1])
         bounds = np.concatenate([[0], *(np.diff(part.counts.indptr) for part in parts)]).cumsum()
         columns, start = np.empty(bounds[-1], np.int32), 0
         for part, numbers in zip(parts, renumbered, strict=True):
@@ -86,17 +86,43 @@ class FeatureMatrix:
         return sums
 
     def save(self, path: Path) -> None:
-        np.savez(path, bounds=self.counts.indptr, columns=self.counts.indices, hashes=self.hashes)
+        """As three arrays in a row, which load several times faster than an archive of them."""
+        with path.open("wb") as file:
+            for array in (self.counts.indptr, self.counts.indices, self.hashes):
+                np.save(file, array)
 
     @classmethod
     def load(cls, path: Path) -> FeatureMatrix:
-        with np.load(path) as arrays:
-            return cls._of(**arrays)
+        with path.open("rb") as file:
+            return cls._of(bounds=np.load(file), columns=np.load(file), hashes=np.load(file))
 
 
 def unsigned_arrays(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """The row bounds and the columns, for a compiled loop. With unsigned columns, numba tests for no negative index."""
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+
+
+def _number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each 32-bit hash's place among the distinct ones, and those, sorted.
+
+    A hash and its position are sorted as the halves of one number, which is faster than an argsort or a hash table.
+    """
+    cells = hashes.astype(np.uint64) << _HALF
+    cells |= np.arange(len(hashes), dtype=np.uint32)
+    cells.sort()
+    return _number_sorted(cells)
+
+
+@compiled()
+def _number_sorted(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    places, distinct, count = np.empty(len(cells), np.int32), np.empty(len(cells), np.uint32), 0
+    for cell in cells:
+        value, position = np.uint32(cell >> _HALF), np.uint32(cell)
+        if count == 0 or value != distinct[count - 1]:
+            distinct[count] = value
+            count += 1
+        places[position] = count - 1
+    return places, distinct[:count].copy()
 
 
 @compiled(nogil=True)

@@ -26,7 +26,7 @@ def save_features(
     shards = list_shards(mentions)
     for sets in feature_sets:
         matrix, syntax = training_features(candidates, shards, map_shards, sets)
-        matrix.save(out / f"{sets}.npz")
+        matrix.save(out / f"{sets}.arrays")
         syntax.to_parquet(out / "syntax.parquet")
         del matrix
 
@@ -36,7 +36,7 @@ def load_supervision(
 ) -> Supervision:
     return Supervision(
         training=TrainingSet.load(matches),
-        features=lru_cache(maxsize=1)(lambda sets: FeatureMatrix.load(features / f"{sets}.npz")),
+        features=lru_cache(maxsize=1)(lambda sets: FeatureMatrix.load(features / f"{sets}.arrays")),
         syntax=pd.read_parquet(features / "syntax.parquet"),
         given=triples(kb),
         decisions=number_decisions(decisions, kb),
