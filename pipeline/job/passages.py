@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import MapShards, ShardFiles
+from pipeline.job.shard_files import list_shards
+from pipeline.learn.supervision import Supervision
 from pipeline.text.shards import read_documents
 from pipeline.verify.drafting import from_sentences
 from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
+from pipeline.verify.trials import ReadPassages
 
 
-def read_passages(
-    candidates: pd.DataFrame, shards: list[ShardFiles], map_shards: MapShards, rows: np.ndarray, wordings: bool = False
+def passage_reader(data: Supervision, mentions: Path, map_shards: MapShards, wordings: bool = False) -> ReadPassages:
+    return partial(_read_passages, data.training.candidates, list_shards(mentions), map_shards, wordings)
+
+
+def _read_passages(
+    candidates: pd.DataFrame, shards: list[ShardFiles], map_shards: MapShards, wordings: bool, rows: np.ndarray
 ) -> pd.DataFrame:
     """A row for each of these rows of `candidates`, which has `shard`, `head_mention` and `tail_mention`."""
     if not len(rows):

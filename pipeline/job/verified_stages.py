@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from functools import partial
 from pathlib import Path
 
 from kb.readers.sources import blaming
@@ -26,15 +25,14 @@ def choose_statements(
     from kb.knowledge import KnowledgeBase
     from pipeline.job.checks import CachedVerifier
     from pipeline.job.learning import load_supervision, load_written, save_statements
-    from pipeline.job.passages import read_passages
-    from pipeline.job.shard_files import list_shards
+    from pipeline.job.passages import passage_reader
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
     from pipeline.verify.trials import gather_trials
 
     chooser = VERIFIED_FACT_SYSTEM.with_parameters(parameters).chooser
     assert chooser
     data = load_supervision(KnowledgeBase.load(kb), matches, features)
-    read = partial(read_passages, data.training.candidates, list_shards(mentions), workers.map, wordings=True)
+    read = passage_reader(data, mentions, workers.map, wordings=True)
     trials, judge = gather_trials(data, load_written(kb), read), CachedVerifier(verifier, cache, workers.map)
     save_statements([chooser.choose(trial, judge) for trial in trials], out)
 
@@ -56,8 +54,7 @@ def feed_back(
     from kb.knowledge import KnowledgeBase
     from pipeline.job.checks import CachedVerifier
     from pipeline.job.learning import load_statements, load_supervision, save_statements
-    from pipeline.job.passages import read_passages
-    from pipeline.job.shard_files import list_shards
+    from pipeline.job.passages import passage_reader
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
     from pipeline.verify.symmetry import find_symmetric
 
@@ -65,7 +62,7 @@ def feed_back(
     assert system.loop
     loop = system.loop if feedback_threshold is None else system.loop.clone(threshold=feedback_threshold)
     data = load_supervision(KnowledgeBase.load(kb), matches, features)
-    read = partial(read_passages, data.training.candidates, list_shards(mentions), workers.map)
+    read = passage_reader(data, mentions, workers.map)
     judge = CachedVerifier(verifier, cache, workers.map)
     checked, added = loop.run(data, worded, system, read, judge)
     checked.to_parquet(out / "checked.parquet")
