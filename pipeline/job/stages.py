@@ -130,7 +130,8 @@ def link(
     from pipeline.job.reuse import reuse_or_make
     from pipeline.job.shard_files import LEXICON
 
-    workers.forget_spacy()
+    if uses_verifier:  # each worker will hold that model too
+        workers.forget_spacy()
     written = pd.read_parquet(kb / "written.parquet")
     survey_corpus(KnowledgeBase.load(kb), written, text, tokens, uses_verifier, workers.map, out).save(out / LEXICON)
     read = code_version, text.name, tokens.name, fingerprint(str(out / LEXICON))
