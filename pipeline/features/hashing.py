@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ STEM_LETTERS = 5
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
+@lru_cache(maxsize=2**16)  # each shard asks for all its words
 def stem(word: str, strip_ending: bool = False) -> str:
     """The first five letters, in which a verb and its noun mostly agree: "employs" and "employer".
 

@@ -44,3 +44,11 @@ def test_dot_sums_the_weights_of_the_known_features(lists, known):
     weights = np.arange(3.0 * len(known)).reshape(-1, 3)
     wanted = [sum((weights[known.index(value)] for value in row if value in known), np.zeros(3)) for row in lists]
     assert np.array_equal(matrix_of(lists).dot(np.array(known, np.uint32), sparse.csr_array(weights)), wanted)
+
+
+@seeded
+@given(LISTS)
+def test_each_distinct_hash_is_one_column_in_order(lists):
+    matrix = matrix_of(lists)
+    assert matrix.hashes.tolist() == sorted({value for row in lists for value in row})
+    assert lists_of(matrix) == lists
