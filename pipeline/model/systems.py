@@ -14,6 +14,7 @@ from pipeline.learn.bag_regression import BagRegression
 from pipeline.learn.document_model import DocumentModel
 from pipeline.learn.estimator import Estimator
 from pipeline.learn.feedback import Feedback
+from pipeline.learn.linear import LinearEstimator
 from pipeline.learn.multir import MultiR
 from pipeline.learn.ranker import PassageRanker
 from pipeline.learn.supervision import Supervision
@@ -59,6 +60,7 @@ class System:
 
     def can_learn(self, data: Supervision) -> np.ndarray:
         """For each relation, whether the extractor finds enough evidence for it."""
+        assert isinstance(self.extractor, LinearEstimator)
         return self.extractor.clone().fit(data).supported_
 
     def log_odds(self, data: Supervision) -> np.ndarray:
