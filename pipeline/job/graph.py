@@ -6,11 +6,12 @@ import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pipeline.code_digest import code_digest, library_versions
 from pipeline.job import stages, store_stage, verified_stages
 from pipeline.job.settings import Settings
 
-# What a stage may ask for that has no bearing on its result.
-RESOURCES = ("out", "workers", "not_corpus", "cache", "record")
+# What a stage may ask for that has no bearing on its result, or is in its digest already.
+RESOURCES = ("out", "workers", "not_corpus", "cache", "record", "code_version")
 _VALUES = "babel", "pint", "python-dateutil", "text2num"
 # The libraries whose next version may change a stage's result. spaCy's version is part of `spacy_pipeline`.
 _LIBRARIES = {
@@ -20,8 +21,8 @@ _LIBRARIES = {
     "ranking": ("scikit-learn", "scipy"),
     "feedback": ("scikit-learn", "scipy"),
     "extractor": ("scikit-learn", "scipy"),
+    "evidence": ("scikit-learn",),
     "model": ("scikit-learn", "scipy"),
-    "extractions": ("scikit-learn",),
     "store": ("rapidfuzz",),
 }
 
@@ -32,6 +33,10 @@ class Stage(NamedTuple):
     inputs: tuple[str, ...]  # see `Inputs`
     resources: tuple[str, ...]
     libraries: tuple[str, ...]
+
+    @property
+    def code_version(self) -> object:
+        return code_digest(self.function.__code__), library_versions(*self.libraries)
 
 
 def _graph(**functions: Callable[..., None]) -> dict[str, Stage]:
@@ -63,8 +68,9 @@ FROM_FACTS_VERIFIED = _graph(
     statements=verified_stages.choose_statements,
     feedback=verified_stages.feed_back,
     extractor=verified_stages.train,
+    evidence=verified_stages.find_evidence,
     model=verified_stages.teach_student,
-    extractions=verified_stages.extract,
+    extractions=verified_stages.confirm,
     store=store_stage.store,
 )
 FROM_SEEDS = _graph(
@@ -78,7 +84,8 @@ FROM_SEEDS_VERIFIED = _graph(
     kb=stages.load_seeds,
     **_READING,
     model=verified_stages.train_on_seeds,
-    extractions=verified_stages.extract,
+    evidence=stages.extract,
+    extractions=verified_stages.confirm,
     store=store_stage.store,
 )
 

@@ -14,6 +14,7 @@ from pipeline.learn.bag_regression import BagRegression
 from pipeline.learn.document_model import DocumentModel
 from pipeline.learn.estimator import Estimator
 from pipeline.learn.feedback import Feedback
+from pipeline.learn.linear import LinearEstimator
 from pipeline.learn.multir import MultiR
 from pipeline.learn.ranker import PassageRanker
 from pipeline.learn.supervision import Supervision
@@ -56,6 +57,11 @@ class System:
         ranker, scorer = self._fit(self.ranker or self.extractor, data)
         features = data.features(ranker.features)
         return self.feedback.rank(data, lambda rows: scorer.probabilities(ranker, features[rows]))
+
+    def can_learn(self, data: Supervision) -> np.ndarray:
+        """For each relation, whether the extractor finds enough evidence for it."""
+        assert isinstance(self.extractor, LinearEstimator)
+        return self.extractor.clone().fit(data).supported_
 
     def log_odds(self, data: Supervision) -> np.ndarray:
         """Learn the extractor, and score all training candidates with it: NaN for a relation that it cannot learn."""
