@@ -157,7 +157,7 @@ def match(
             workers.map,
             out / "facts.npz",
             signatures,
-            widen_places=uses_verifier,
+            widen=uses_verifier,
         ).save(out)
 
 

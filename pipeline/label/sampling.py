@@ -31,7 +31,7 @@ def match_facts(
     map_shards: MapShards,
     index_file: Path,
     signature_overrides: Sequence[tuple[str, str]] = (),
-    widen_places: bool = False,
+    widen: bool = False,
 ) -> TrainingSet:
     """`written` is the user's table of relations. The facts are saved as `index_file`, for the workers."""
     types = shards[0].types
@@ -44,7 +44,7 @@ def match_facts(
             "Check that the text is about these entities, and that the facts hold names as the text spells them "
             f"(one is {kb.entities['name'].iloc[kb.facts['head'].iloc[0]]!r}) or ids from an --entities table.",
         )
-    signatures = infer_signatures(matches, kb.relations, types, written, signature_overrides, widen_places)
+    signatures = infer_signatures(matches, kb.relations, types, written, signature_overrides, widen)
     unlinked, linked = (sum(type_pairs) * signatures.any(axis=0)).sum(axis=(1, 2))
     rates = np.array([MAX_UNLINKED / max(unlinked, 1), MAX_LINKED / max(linked, 1)])
 

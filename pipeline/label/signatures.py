@@ -10,10 +10,12 @@ import pandas as pd
 from kb.errors import IrmieError
 from pipeline.data.values import KINDS
 from pipeline.link.entity_types import USUAL_TYPES
-from pipeline.link.lexicon import GROUP, PLACE
+from pipeline.link.lexicon import GROUP, NAME, ORG, PLACE, THING
 from pipeline.link.value_spans import KIND_NAMES
 
 _MIN_SHARE = 0.05
+_FEW_MATCHES = 100
+_CONFUSED = [ORG, THING, NAME]
 
 
 def infer_signatures(
@@ -22,19 +24,21 @@ def infer_signatures(
     types: tuple[str, ...],
     written: pd.DataFrame,
     overrides: Sequence[tuple[str, str]],
-    widen_places: bool = False,
+    widen: bool = False,
 ) -> np.ndarray:
     """`allowed[relation, head type, tail type]`, from distinct rows of `relation`, `pair` and the two types.
 
     The types in the user's table of relations go before those. Overrides, as ("supplies", "ORG:ORG"), go before all.
-    With `widen_places`, a place may be named by its adjective, as in "a French firm", which is a GROUP. A KB that
-    lacks such aliases has no match to show it.
+    `widen` admits types that no match shows, for a verifier to judge: those that NER confuses, and a GROUP for a place,
+    as in "a French firm".
     """
     counts = np.zeros((len(relations), len(types), len(types)))
     np.add.at(counts, tuple(matches[["relation", "head_type", "tail_type"]].to_numpy(int).T), 1)
     share = counts / np.maximum(counts.sum(axis=(1, 2), keepdims=True), 1)
     commonest = counts == np.maximum(counts.max(axis=(1, 2), keepdims=True), 1)
     allowed = commonest | ((share >= _MIN_SHARE) & (counts > 1))
+    if widen:
+        allowed = _with_confused_types(allowed, counts)
 
     declared = np.zeros_like(allowed)
     for name, head, tail in written[["relation", "head_type", "tail_type"]].itertuples(index=False):
@@ -53,9 +57,19 @@ def infer_signatures(
             raise IrmieError(f"{value!r} is not HEAD:TAIL", f"The types are {', '.join(types)}.", "--signatures")
         chosen[relations.index(relation), head, tail] = True
     allowed = np.where(declared.any(axis=(1, 2), keepdims=True), declared, allowed)
-    if widen_places:
+    if widen:
         allowed[:, :, GROUP] |= allowed[:, :, PLACE]
     return np.where(chosen.any(axis=(1, 2), keepdims=True), chosen, allowed)
+
+
+def _with_confused_types(allowed: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """NER takes a product or a work now for a firm, now for a thing, now for neither, and few matches miss some."""
+    allowed = allowed.copy()
+    for relation in np.flatnonzero(counts.sum(axis=(1, 2)) < _FEW_MATCHES):
+        for own, seen in ((allowed[relation], counts[relation]), (allowed[relation].T, counts[relation].T)):
+            if seen[[THING, NAME]].any():
+                own[_CONFUSED] |= own[_CONFUSED].any(axis=0)
+    return allowed
 
 
 def declared_fits(fits: np.ndarray, written: pd.DataFrame, types: tuple[str, ...]) -> np.ndarray:

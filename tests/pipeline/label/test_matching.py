@@ -11,6 +11,7 @@ from kb.readers.relations import read_relations
 from pipeline.job.settings import assignments
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.signatures import describe, infer_signatures
+from pipeline.link.lexicon import NAME, NER_TYPES, ORG, PERSON, PLACE, THING
 
 TYPES = ("PERSON", "ORG", "PLACE")
 
@@ -64,3 +65,18 @@ def test_an_override_replaces_the_signature_of_its_relation_alone():
 def test_a_bad_override_lists_the_choices(override, help):
     with pytest.raises(IrmieError, match=help):
         signatures(override)
+
+
+@pytest.mark.parametrize(
+    ("heads", "expected"),
+    [
+        ([ORG] * 4, "ORG:PERSON"),
+        ([ORG] * 4 + [THING], "ORG:PERSON, THING:PERSON, NAME:PERSON"),
+        ([PLACE] * 4 + [NAME], "PLACE:PERSON"),
+        ([ORG] * 400 + [THING], "ORG:PERSON"),
+    ],
+)
+def test_few_matches_stand_for_all_the_types_that_ner_confuses(heads, expected):
+    matches = pd.DataFrame({"relation": 0, "head_type": heads, "tail_type": PERSON})
+    (found,) = infer_signatures(matches, ["made_by"], tuple(NER_TYPES), read_relations(""), [], widen=True)
+    assert describe(found, NER_TYPES) == expected
