@@ -10,7 +10,7 @@ import pandas as pd
 
 from pipeline.learn.estimator import Storable
 from pipeline.verify.answers import Verifier
-from pipeline.verify.drafting import from_name
+from pipeline.verify.drafting import as_the_text_has_it, from_name
 from pipeline.verify.passages import turned
 from pipeline.verify.statements import Statements, check, fill
 
@@ -29,6 +29,7 @@ class Trial(NamedTuple):
     others: pd.DataFrame  # sentences of other pairs
     reversible: bool  # whether a head could also be a tail
     symmetric: bool  # as far as the KB shows
+    tail_kind: str = ""  # the kind of value that all tails are, if there is one
 
 
 @dataclass(eq=False)
@@ -57,7 +58,7 @@ class StatementChooser(Storable):
         return Statements(trial.written or self._best_draft(trial, verifier), trial.symmetric)
 
     def _best_draft(self, trial: Trial, verifier: Verifier) -> list[str]:
-        named = from_name(trial.name)
+        named = as_the_text_has_it(from_name(trial.name, trial.tail_kind), trial.facts["wording"])
         if len(trial.facts) < _MIN_FACTS:
             return named[:1]
         counts = trial.facts.loc[trial.facts["wording"] != "", "wording"].value_counts()

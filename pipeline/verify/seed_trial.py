@@ -14,7 +14,7 @@ from pipeline.text.shards import read_documents
 from pipeline.verify.choice import Trial
 from pipeline.verify.drafting import from_sentences
 from pipeline.verify.passages import cut_passages
-from pipeline.verify.trials import CLOSE
+from pipeline.verify.trials import CLOSE, sole_kind
 
 _OTHERS_A_SHARD = 30
 
@@ -25,7 +25,8 @@ def seed_trial(bags: SeedBags, name: str, written: list[str], symmetric: bool) -
     passages = passages.iloc[np.lexsort((passages.groupby("seed").cumcount(), passages["steps"] > CLOSE))]
     positive = np.append(bags.text.seeds["positive"], False)[passages["seed"]]
     reversible = bool(bags.type_fits.prod(axis=0).max() >= MIN_FIT)
-    return Trial(name, written, passages[positive], passages[~positive], reversible, symmetric)
+    tail_kind = sole_kind(bags.shards[0].types, bags.type_fits[1] >= MIN_FIT)
+    return Trial(name, written, passages[positive], passages[~positive], reversible, symmetric, tail_kind)
 
 
 def _read(text: SeedText, files: ShardFiles, rows: pd.DataFrame, type_fits: np.ndarray) -> pd.DataFrame:

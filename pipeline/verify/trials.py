@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
+from pipeline.data.values import KINDS
 from pipeline.label.matching import label
 from pipeline.learn.supervision import Supervision
 from pipeline.verify.choice import Trial
@@ -41,9 +42,16 @@ def gather_trials(data: Supervision, written: Mapping[str, list[str]], read: Rea
             others=passages[bounds[2 * relation + 1] : bounds[2 * relation + 2]],
             reversible=bool((signature & signature.T).any()),
             symmetric=training.structure.inverse[relation] == relation,
+            tail_kind=sole_kind(training.types, signature.any(axis=0)),
         )
         for relation, (name, signature) in enumerate(zip(training.relations, training.signatures, strict=True))
     ]
+
+
+def sole_kind(types: tuple[str, ...], allowed: np.ndarray) -> str:
+    """The kind of value that is the only allowed type, or ""."""
+    names = [types[number] for number in np.flatnonzero(allowed)]
+    return names[0] if len(names) == 1 and names[0] in KINDS else ""
 
 
 def closest_of_each_bag(data: Supervision, among: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from pipeline.features.assertion import describe_syntax
 from pipeline.label.pairing import find_candidates
 from pipeline.verify.answers import Answers
 from pipeline.verify.choice import StatementChooser, Trial
-from pipeline.verify.drafting import from_name, from_sentences
+from pipeline.verify.drafting import as_the_text_has_it, from_name, from_sentences
 from pipeline.verify.final_check import FinalCheck, Verification
 from pipeline.verify.passages import cut_passages
 from pipeline.verify.rivals import PLACE_COLUMNS
@@ -47,12 +47,65 @@ def candidate(shard_of):
         ("top_speed", "The top speed of {head} is {tail}."),
         ("grade", "The grade of {head} is {tail}."),
         ("delivers_to", "{head} delivers to {tail}."),
+        ("Founder(s)", "The founder of {head} is {tail}."),
+        ("Revenue (USD)", "The revenue of {head} is {tail}."),
+        ("Turnover 2020", "The turnover of {head} is {tail}."),
+        ("HQ", "The HQ of {head} is {tail}."),
+        ("U.S. state", "The US state of {head} is {tail}."),
+        ("PhD advisor", "The PhD advisor of {head} is {tail}."),
+        ("IS_MD_OF", "{head} is an MD of {tail}."),
+        ("HIRED_BY", "{head} was hired by {tail}."),
+        ("hired-by", "{head} was hired by {tail}."),
+        ("Co-Owner", "The co-owner of {head} is {tail}."),
+        ("Owner/operator", "The owner or operator of {head} is {tail}."),
+        ("/ship/owner", "The owner of {head} is {tail}."),
+        ("ship.owner", "The owner of {head} is {tail}."),
+        ("No. of employees", "{head} has {tail} employees."),
+        ("# of staff", "{head} has {tail} staff."),
+        ("Year founded", "{head} was founded in {tail}."),
+        ("Founded", "{head} founded {tail}."),
+        ("(?)", None),
         ("P19", None),
         ("rel_7", None),
     ],
 )
 def test_the_likeliest_reading_of_a_name(name, first):
     assert next(iter(from_name(name)), None) == first
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "first"),
+    [
+        ("Released", "DATE", "{head} was released in {tail}."),
+        ("First released", "DATE", "{head} was first released in {tail}."),
+        ("Expires", "DATE", "{head} expires in {tail}."),
+        ("Date of birth", "DATE", "The date of birth of {head} is {tail}."),
+        ("Year", "DATE", "The year of {head} is {tail}."),
+        ("Seats", "NUMBER", "{head} has {tail} seats."),
+        ("Sales", "MONEY", "{head} has sales of {tail}."),
+    ],
+)
+def test_a_reading_suits_the_kind_of_tail(name, kind, first):
+    assert from_name(name, kind)[0] == first
+
+
+@pytest.mark.parametrize(
+    ("name", "wording", "first"),
+    [
+        ("Year arrived", "{head} arrived on {tail}.", "{head} arrived in {tail}."),
+        ("Year arrived", "", "{head} was arrived in {tail}."),
+        ("Based", "{head} is based in {tail}.", "{head} was based in {tail}."),
+        ("hired_by", "{head} hired by {tail}.", "{head} was hired by {tail}."),
+        ("owners", "{head} owners {tail}.", "{tail} is one of the owners of {head}."),
+    ],
+)
+def test_the_sentences_show_how_a_verb_is_used(name, wording, first):
+    assert as_the_text_has_it(from_name(name), [wording])[0] == first
+
+
+def test_a_relation_with_few_facts_gets_the_draft_for_its_dates():
+    trial = Trial("Launched", [], passages(2).assign(wording=""), passages(0), False, False, tail_kind="DATE")
+    assert StatementChooser().choose(trial, by_length).texts == ["{head} was launched in {tail}."]
 
 
 @pytest.mark.parametrize(
