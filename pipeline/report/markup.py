@@ -10,6 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from kb.found import Sentence, read_spans
 
 _CONTEXT = 240  # characters kept on each side of a name
+_LINE_END = r"(?:\r\n?+|[\n\f\u2028\u2029])"
 
 
 def highlight(sentence: Sentence) -> list[tuple[str, str]]:
@@ -23,6 +24,11 @@ def highlight(sentence: Sentence) -> list[tuple[str, str]]:
             piece = f"{piece[:_CONTEXT] if start or not roles else ''} … {piece[-_CONTEXT:] if end < len(text) else ''}"
         pieces.append((piece, next((role for role, (a, b) in roles.items() if a <= start < b), "")))
     return pieces
+
+
+def lines(text: str, least: int = 1) -> list[str]:
+    """The text, cut at each run of at least so many line ends. HTML would run a heading into the next line."""
+    return re.split(rf"(?:{_LINE_END}[ \t]*){{{least},}}", text)
 
 
 def needs_name(words: str, name: str) -> bool:
@@ -44,6 +50,7 @@ def environment(*packages: str) -> Environment:
     templates.filters.update(
         highlight=highlight,
         needs_name=needs_name,
+        lines=lines,
         listed=_listed,
         counted=lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
         number=lambda value: "–" if value is None else f"{value:,}",

@@ -1,5 +1,6 @@
 import json
 from datetime import datetime
+from types import SimpleNamespace
 
 import lxml.html
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 from kb.found import Sentence
 from kb.review import reject
 from pipeline.report.file import write_report
-from pipeline.report.markup import highlight
+from pipeline.report.markup import environment, highlight
 from tests.results import found, store
 
 MARKUP = "<script>alert(1)</script><img src=x>"
@@ -146,3 +147,11 @@ def test_each_bar_has_the_height_of_its_own_count(workdir):
     store(workdir / "kb.sqlite", facts, [f"h{n} supplies t" for n in range(4)])
     bars = {bar.text_content(): float(bar.get("height")) for bar in read(workdir).xpath("//rect")}
     assert bars == {"16 new": 130, "4 given": 65}
+
+
+def test_a_heading_does_not_run_into_the_sentence():
+    one = SimpleNamespace(text="Acme\r\n\r\nIt hired\r\nBo.", spans="", document="d")
+    context = SimpleNamespace(title="", before="<b>Firms\n\n", after="\nHistory\nLater")
+    html = environment().get_template("parts.html").module.sentence(one, {}, context)
+    shown = [" ".join(lxml.html.fromstring(line).text_content().split()) for line in html.split("<br>")]
+    assert shown == ["<b>Firms", "Acme", "It hired Bo.", "History", "Later d"]
