@@ -59,7 +59,7 @@ def collect_bags(
     seeds = number_seeds(pairs, kb, decisions)
     text = SeedText(seeds, list_spellings(seeds, kb), linked=isinstance(system.extractor, CueExtractor))
     bags = SeedBags.collect(text, shards, map_shards)
-    check_evidence(bags)
+    check_evidence(bags, kb.entities)
     return replace(bags, type_fits=declared_fits(bags.type_fits, written, shards[0].types))
 
 
@@ -83,7 +83,8 @@ def train_on_seeds(
         "supported": True,
     }
     feedback = pd.DataFrame(columns=["head_id", "head", "tail_id", "tail", "relation"], dtype="str").assign(score=0.0)
-    summary = {"matched_documents": bags.documents, "notes": write_notes(bags, extractor, scorer.threshold)}
+    notes = write_notes(bags, kb.entities, extractor, scorer.threshold)
+    summary = {"matched_documents": bags.documents, "notes": notes}
     return TrainedModel(
         extractor, scorer, spacy_model, lexicon, kb.entities, pd.DataFrame([relation]), feedback, summary
     )

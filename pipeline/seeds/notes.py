@@ -20,8 +20,15 @@ _PATTERNS, _SHOWN_SEEDS = 10, 50
 _ADVICE = "Add other spellings as Name|Other name, choose pairs that the text often names together, or add text."
 
 
-def check_evidence(bags: SeedBags) -> None:
-    positive = bags.text.seeds.assign(size=bags.sizes).query("positive")
+def _named_seeds(bags: SeedBags, entities: pd.DataFrame) -> pd.DataFrame:
+    """With the `size` of each bag, and names as `head` and `tail`. A verdict's new entity has only its id."""
+    seeds, names = bags.text.seeds, entities.set_index("id")["name"]
+    named = {side: seeds[f"{side}_id"].map(names).fillna(seeds[f"{side}_id"]) for side in ("head", "tail")}
+    return seeds.assign(size=bags.sizes, **named)
+
+
+def check_evidence(bags: SeedBags, entities: pd.DataFrame) -> None:
+    positive = _named_seeds(bags, entities).query("positive")
     if (total := positive["size"].sum()) < MIN_SENTENCES:
         cause = (
             f"too little evidence: {total} sentences name both sides of a positive seed, and {MIN_SENTENCES} are needed"
@@ -30,15 +37,15 @@ def check_evidence(bags: SeedBags) -> None:
 
 
 def _listed(seeds: pd.DataFrame) -> str:
-    rows = seeds[["head_id", "tail_id", "size"]].head(_SHOWN_SEEDS).itertuples(index=False)
+    rows = seeds[["head", "tail", "size"]].head(_SHOWN_SEEDS).itertuples(index=False)
     listed = "; ".join(f"{head!r} and {tail!r}: {size or 'none'}" for head, tail, size in rows)
     return listed + (f"; and {len(seeds) - _SHOWN_SEEDS:,} more" if len(seeds) > _SHOWN_SEEDS else "")
 
 
-def write_notes(bags: SeedBags, extractor: Estimator, threshold: float) -> list[str]:
-    seeds = bags.text.seeds.assign(size=bags.sizes, label=np.where(bags.text.seeds["positive"], "+", "-"))
+def write_notes(bags: SeedBags, entities: pd.DataFrame, extractor: Estimator, threshold: float) -> list[str]:
+    seeds = _named_seeds(bags, entities).assign(label=np.where(bags.text.seeds["positive"], "+", "-"))
     given, reviewed = seeds[~seeds["reviewed"]], seeds[seeds["reviewed"]]
-    rows = given[["label", "head_id", "tail_id", "size"]].head(_SHOWN_SEEDS).to_numpy().tolist()
+    rows = given[["label", "head", "tail", "size"]].head(_SHOWN_SEEDS).to_numpy().tolist()
     notes = [table(["seed", "head", "tail", "sentences"], rows)]
     if len(given) > _SHOWN_SEEDS:
         notes[0] += f"\n  and {len(given) - _SHOWN_SEEDS:,} more"

@@ -35,7 +35,7 @@ def to_knowledge(
         (pairs["head"] == pairs["tail"], "names one entity twice", "Give two different names."),
         (pairs.duplicated(SIDES), "is both positive and negative", "Delete one of its rows."),
     ):
-        for head, tail in pairs.loc[wrong, SIDES].to_numpy()[:1]:
+        for head, tail in pairs.loc[wrong, SIDES].head(1).map(dict(zip(ids, names, strict=True)).get).to_numpy():
             raise IrmieError(f"the pair {head!r}, {tail!r} {cause}", remedy, source)
     if not pairs["positive"].any():
         raise IrmieError("it holds no positive seed", "Give a few pairs that have the relation, labelled +.", source)

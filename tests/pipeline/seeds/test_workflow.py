@@ -85,6 +85,18 @@ def test_the_summary_gives_bags_warnings_and_patterns(learn):
     assert "sued ↓subj HEAD ↓obj TAIL" in text
 
 
+def test_the_summary_and_errors_name_seeds_that_are_given_by_id(learn, tmp_path):
+    names = [*dict.fromkeys(name for pair in POSITIVE for name in pair), "Acme"]
+    ids = {name: f"f{number}" for number, name in enumerate(names)}
+    (table := tmp_path / "entities.csv").write_text("id,name\n" + "\n".join(f"{i},{name}" for name, i in ids.items()))
+    seeds = [(ids[head], ids[tail], "+") for head, tail in [*POSITIVE, ("Acme", "Nokia")]]
+    text = " ".join(summarise(learn(seeds, tmp_path / "work", entities=str(table)).database).split())
+    assert "+ Boeing Honeywell 5" in text
+    assert "'Acme' and 'Nokia': none" in text
+    with pytest.raises(IrmieError, match="'Acme' and 'Nokia': none"):
+        learn(seeds[-1:], tmp_path / "work", entities=str(table))
+
+
 def test_word_weights_follow_equation_2(learn):
     extractor = load_model(learn([SEEDS[2], SEEDS[0], SEEDS[5]], system="ssk-t1").path("model")).extractor
     weights = {
