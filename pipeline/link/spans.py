@@ -10,6 +10,7 @@ from pipeline.data.mentions import CONTEXT, FITS, FREE, NOMINAL, ONLY_HEAD, POSS
 from pipeline.data.tokens import SUBJECTS, Tokens
 from pipeline.link.broken_names import may_be_broken
 from pipeline.link.dictionary import match_dictionary
+from pipeline.link.false_names import names_nothing, without_degrees
 from pipeline.link.keys import name_keys, span_keys
 from pipeline.link.lexicon import DATE, NUMBER, Lexicon, id_keys
 from pipeline.link.mention_types import settle_types
@@ -29,8 +30,9 @@ _WHOLE_ANYWAY = 0.7  # the chance that a name is whole though it looks broken
 
 def find_spans(documents: list[Document], tokens: Tokens, words: Words, lexicon: Lexicon) -> Spans:
     """In text order."""
-    names = find_whole_names(tokens, words)
+    names = find_whole_names(tokens, without_degrees(tokens, words))
     found = _name_spans(names, match_dictionary(tokens, words, names, lexicon))
+    found = found.take((found["row"] >= 0) | ~names_nothing(found, tokens, words))
     if lexicon.terms:
         found = found.displaced_by(_term_spans(lexicon.terms, tokens).clear_of(found.take(found["row"] >= 0)))
     found = found.displaced_by(opening_names(documents, tokens, words, names))

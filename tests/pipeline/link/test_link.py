@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from pipeline.data.documents import Document, Mark
+from pipeline.link.false_names import names_nothing
 from pipeline.link.identity import entities_of, look_up, new_entities
+from pipeline.link.lexicon import untyped_lexicon
+from pipeline.link.span_table import Spans
+from pipeline.link.words import describe_words
 
 ENTITIES = [
     ("maria", "Maria Tolland", "PERSON", "Tolland"),
@@ -122,3 +126,37 @@ def test_a_new_entity_is_the_same_whatever_the_text_and_the_kb(shard_of):
         seen.append(new[["id", "entity"]].to_numpy().tolist())
     assert seen[0] == seen[1]
     assert [name for name, _ in seen[0]] == ["new:clarawinslade"]
+
+
+@pytest.mark.parametrize("junk", ["Ph.D.", "PhD", "B.S.", "M.Sc.", "MBA", "Bachelor of Arts"])
+def test_a_degree_is_no_name(mentions, junk):
+    found = mentions(f"Maria Tolland took a {junk} at York University.")
+    assert [id_ for _, id_ in found] == ["maria", "university"]
+
+
+def test_initials_are_no_degree(mentions):
+    assert ("M.S. Rao", "new:msrao") in mentions("Maria Tolland met M.S. Rao in France.")
+
+
+def test_a_degree_that_the_kb_has_is_linked(shard_of):
+    shard, kb = shard_of(["Ysolde Quarrender took a Ph.D. in 1990."], [("phd", "Ph.D.", "", "")])
+    assert "phd" in kb.entities["id"].iloc[shard.mentions.entity[shard.mentions.entity >= 0]].tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "is_false"),
+    [
+        ("We met Dr. Lee today.", "Dr.", True),
+        ("We met Acme, Inc. today.", "Inc.", True),
+        ('We met Tom "Ace" Lee today.', 'Ace" Lee', True),
+        ('We met Tom "Ace" Lee today.', 'Tom "Ace" Lee', False),
+        ("We met Dr. Lee today.", "Dr. Lee", False),
+        ("We met MS today.", "MS", False),
+    ],
+)
+def test_what_names_nothing(shard_of, text, name, is_false):
+    shard, kb = shard_of([text])
+    start = text.index(name)
+    span = Spans.of(1, start_char=start, end_char=start + len(name)).at_tokens([0], shard.tokens)
+    words = describe_words(shard.tokens, untyped_lexicon(kb))
+    assert names_nothing(span, shard.tokens, words).tolist() == [is_false]
