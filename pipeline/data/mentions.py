@@ -37,6 +37,8 @@ class Mentions:
     name: Strings  # of an entity that the KB lacks; "" if the KB has it or nothing names it
     given_id: Strings  # an id for such an entity that is not made from its name: the corpus's own, or a value's
     alias: Strings  # the mention's words, if they are another full spelling of its entity, or ""
+    month: np.ndarray  # the KB's entity for the month that a fuller date is in, or -1
+    year: np.ndarray  # likewise
 
     def __len__(self) -> int:
         return len(self.first)

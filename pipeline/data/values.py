@@ -15,6 +15,11 @@ class Value(NamedTuple):
     def id(self) -> str:
         return f"{self.kind.lower()}:{self.meaning}"
 
+    def cut_to(self, parts: int) -> Value | None:
+        """A date's year (1 part) or month (2), if the date says more than that."""
+        own = self.meaning.split("-")
+        return Value(DATE, "-".join(own[:parts])) if self.kind == DATE and len(own) > parts else None
+
 
 class ValueSpan(NamedTuple):
     """A value at [start, end) characters of a text."""

@@ -15,7 +15,8 @@ from pipeline.evaluate.metrics import Judgement, Outcome
 from pipeline.job.evidence import load_evidence
 from pipeline.job.job import Job
 from pipeline.job.shard_files import list_shards
-from pipeline.label.matching import pair_keys
+from pipeline.label.fuller_dates import kb_pairs, with_given_tails
+from pipeline.label.matching import FactIndex, pair_keys
 from pipeline.label.pairing import find_candidates
 from pipeline.model.files import load_model
 from pipeline.model.results import collect_results
@@ -38,12 +39,10 @@ class HiddenFacts:
 
     def judge(self, job: Job) -> Outcome:
         """Facts are hidden by pair, so only what is found for those pairs is right or wrong by the whole KB."""
-        evidence, model, names = (
-            load_evidence(job.build("extractions")),
-            load_model(job.path("model")),
-            self.kb.relations,
-        )
-        results = collect_results(*evidence, self.kb, model, job.settings.accept_score)
+        evidence, new = load_evidence(job.build("extractions"))
+        model, names = load_model(job.path("model")), self.kb.relations
+        evidence = with_given_tails(evidence, FactIndex.of(self.all, len(names)))
+        results = collect_results(evidence, new, self.kb, model, job.settings.accept_score)
         facts = results.facts[(results.facts[["head", "tail"]] >= 0).all(axis=1)]
         facts = facts[is_hidden(facts["head"].to_numpy(), facts["tail"].to_numpy(), job.settings.hidden_share)]
         wanted = set(_canonical(self.reachable, results.inverse))
@@ -69,5 +68,4 @@ def _unordered(head: np.ndarray, tail: np.ndarray) -> np.ndarray:
 
 def _pairs(files: ShardFiles) -> np.ndarray:
     """The keys of the KB's entities that share a sentence, whatever their types."""
-    entities = find_candidates(files.load()).entities
-    return np.unique(_unordered(*entities[:, (entities >= 0).all(axis=0)]))
+    return np.unique(_unordered(*kb_pairs(find_candidates(files.load()))))

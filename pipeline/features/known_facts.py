@@ -12,6 +12,7 @@ from scipy import sparse
 from pipeline.data.candidates import Candidates
 from pipeline.features.hashing import hash_columns
 from pipeline.features.matrix import FeatureMatrix
+from pipeline.label.fuller_dates import matched_entities
 from pipeline.label.matching import FactIndex, pair_keys
 
 _KIND = 1_000  # keeps these hashes apart from those of `document_features`
@@ -23,7 +24,7 @@ def with_known_facts(
     features: FeatureMatrix, candidates: Candidates, facts: FactIndex
 ) -> tuple[FeatureMatrix, np.ndarray]:
     """The features with these added, and which pairs got them: those beside a given fact of another pair."""
-    head, tail = candidates.entities
+    head, tail = matched_entities(candidates, facts)
     forth, back = facts.relations_of(pair_keys(head, tail)), facts.relations_of(pair_keys(tail, head))
     is_known = forth.any(axis=1) | back.any(axis=1)
     unordered = pd.Series(pair_keys(np.minimum(head, tail), np.maximum(head, tail)))

@@ -13,6 +13,7 @@ from pipeline.features.known_facts import with_known_facts
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.job.shard_files import list_shards
 from pipeline.label.document_pairs import find_document_pairs
+from pipeline.label.fuller_dates import matched_entities, with_given_tails
 from pipeline.label.matching import FactIndex, pair_keys
 from pipeline.learn.document_model import DocumentModel
 from pipeline.learn.supervision import TRIPLE
@@ -31,6 +32,7 @@ def learn_document_model(
     map_shards: MapShards,
 ) -> DocumentModel | None:
     """`evidence` is what single sentences gave. If the KB can teach, its facts go to the file, for the workers."""
+    evidence = with_given_tails(evidence, facts)
     plain = evidence[evidence["score"] >= _PLAINLY_STATED].drop_duplicates([*TRIPLE, "document"])
     known = facts.hold(plain)
     if known.sum() < model.min_facts or known.mean() < model.min_coverage:
@@ -60,7 +62,8 @@ def _read_shard(
     """
     candidates, facts = find_document_pairs(files.load(), allowed), FactIndex.load(facts_file)
     head_type, tail_type = candidates.shard.mentions.type[candidates.pairs.T]
-    table = pd.DataFrame({"pair": pair_keys(*candidates.entities), "head_type": head_type, "tail_type": tail_type})
+    pairs = pair_keys(*matched_entities(candidates, facts))
+    table = pd.DataFrame({"pair": pairs, "head_type": head_type, "tail_type": tail_type})
     is_fact = facts.relations_of(table["pair"].to_numpy()).any(axis=1)
     taught = np.flatnonzero(np.isin(candidates.document, candidates.document[is_fact]))
     by_text = document_features(candidates)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.data.shard import MapShards, ShardFiles
+from pipeline.label.fuller_dates import tail_readings, with_given_tails
 from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
 from pipeline.model.extraction import score_candidates
@@ -39,7 +40,7 @@ def draw_lessons(
     found = pd.concat(map_shards(_likely_mentions, calls, "Lessons"), ignore_index=True)
     found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(["relation", *PASSAGE_COLUMNS])
     verdicts = decisions.groupby(TRIPLE)["accepted"].min().astype(float).rename("verdict")  # a rejection wins
-    found = found.join(verdicts, on=TRIPLE).assign(given=facts.hold(found))
+    found = found.join(verdicts, on=TRIPLE).assign(given=facts.hold(with_given_tails(found, facts)))
 
     reviewed = found[found["verdict"].notna()].groupby(TRIPLE).head(CHECKS_A_FACT)
     others = found[found["verdict"].isna()]
@@ -62,7 +63,7 @@ def _likely_mentions(files: ShardFiles, folder: Path, decided: FactIndex, sample
     row, relation = np.nonzero(
         (scores >= model.verification.final_check.floor) & (model.verification.alternatives() > 0)
     )
-    head, tail = candidates[row].entities
-    found = pd.DataFrame({"head": head, "relation": relation, "tail": tail, "score": scores[row, relation]})
+    head, tails = candidates[row].entities[0], tail_readings(candidates[row])
+    found = pd.DataFrame({"head": head, "relation": relation, **tails, "score": scores[row, relation]})
     kept = decided.hold(found) | sampled
     return found[kept].reset_index(drop=True).join(cut_passages(candidates[row[kept]], read_documents(files.text)))

@@ -13,6 +13,7 @@ from kb.errors import IrmieError
 from kb.knowledge import KnowledgeBase
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import MapShards, ShardFiles
+from pipeline.label.fuller_dates import matched_entities
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.pairing import find_candidates
 from pipeline.label.signatures import infer_signatures
@@ -65,9 +66,9 @@ def match_facts(
     )
 
 
-def _tabulate(candidates: Candidates) -> pd.DataFrame:
+def _tabulate(candidates: Candidates, facts: FactIndex) -> pd.DataFrame:
     """The columns of `TrainingSet.candidates`, but for `shard`."""
-    (head, tail), types = candidates.entities, candidates.shard.mentions.type
+    (head, tail), types = matched_entities(candidates, facts), candidates.shard.mentions.type
     columns = {"head_mention": candidates.head, "tail_mention": candidates.tail, "head": head, "tail": tail}
     columns |= {"head_type": types[candidates.head], "tail_type": types[candidates.tail]}
     identified = candidates.identified & ~candidates.shard.mentions.ambiguous[candidates.pairs].any(axis=1)
@@ -76,7 +77,8 @@ def _tabulate(candidates: Candidates) -> pd.DataFrame:
 
 def _find_matches(files: ShardFiles, index_file: Path) -> tuple[pd.DataFrame, np.ndarray]:
     """The shard's matches, and its number of pairs by [are both in the KB, head type, tail type]."""
-    pairs, facts = _tabulate(find_candidates(files.load())), FactIndex.load(index_file)
+    facts = FactIndex.load(index_file)
+    pairs = _tabulate(find_candidates(files.load()), facts)
     linked = both_in_kb(pairs)
     counts = np.zeros((2, len(files.types), len(files.types)), np.int64)
     np.add.at(counts, (linked.astype(int), pairs["head_type"], pairs["tail_type"]), 1)
@@ -91,7 +93,7 @@ def _sample(
     """The drawn candidates, their new entities, the sizes of POS, NEG and RAW, and the documents with a match."""
     shard, facts = files.load(), FactIndex.load(index_file)
     candidates = find_candidates(shard, signatures.max(axis=0))
-    pairs = _tabulate(candidates).assign(shard=np.int32(number))
+    pairs = _tabulate(candidates, facts).assign(shard=np.int32(number))
     sets = [label(pairs, facts, relation, signature) for relation, signature in enumerate(signatures)]
     documents = len(np.unique(candidates.document[np.any([one.pos for one in sets], axis=0)]))
     # Drawing by head keeps a head's POS and NEG together, so a sample has the proportions of the whole.

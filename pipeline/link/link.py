@@ -188,6 +188,8 @@ def _columns(spans: Spans, mentions: list[Mention], documents: list[Document], t
         name=_strings(names),
         given_id=_strings(given_ids),
         alias=_strings(np.array([mention.text * mention.is_variant for mention in mentions], object)),
+        month=spans["month"].astype(np.int32),
+        year=spans["year"].astype(np.int32),
     )
 
 

@@ -13,7 +13,7 @@ from pipeline.link.lexicon import NAME
 
 # Each column's type, and its value until another is given. Those without a comment are as in `Mentions`.
 _COLUMNS: dict[str, tuple[type, object]] = {
-    **dict.fromkeys(("first", "end", "root", "start_char", "end_char"), (np.int64, -1)),
+    **dict.fromkeys(("first", "end", "root", "start_char", "end_char", "month", "year"), (np.int64, -1)),
     **dict.fromkeys(FITS, (np.float64, 0)),
     "key": (np.uint64, 0),  # of its words
     "ner": (np.int64, NAME),  # the type that NER gave it

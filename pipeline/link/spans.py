@@ -67,7 +67,7 @@ def _with_values(found: Spans, values: Spans, tokens: Tokens, has_marks: np.ndar
     value_at = {_place(values, row): row for row in range(len(values))}
     for mark in np.flatnonzero(found["marked"] & (found["given_id"] == "")).tolist():
         if (row := value_at.get(_place(found, mark))) is not None:
-            for column in ("type", "entity", "given_id", "value_name", *FITS):
+            for column in ("type", "entity", "month", "year", "given_id", "value_name", *FITS):
                 found[column][mark] = values[column][row]
 
     holder = np.searchsorted(found["first"], first, side="right") - 1

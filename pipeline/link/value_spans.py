@@ -38,16 +38,23 @@ def with_values(lexicon: Lexicon, values: Mapping[int, Value], wanted: Collectio
 def value_spans(documents: list[Document], tokens: Tokens, lexicon: Lexicon) -> Spans:
     kinds, types = set(lexicon.value_kinds.tolist()), lexicon.type_names
     rows = [
-        (row, start, end, types.index(value.kind), value.id, _name(value, document.text[start:end]))
+        (row, start, end, types.index(value.kind), value, _name(value, document.text[start:end]))
         for row, document in enumerate(documents)
         for start, end, value in find_values(document, kinds)
     ]
     if not rows:
         return Spans.of(0)
-    document, start, end, kind, ids, names = map(list, zip(*rows, strict=True))
-    entity = np.append(lexicon.value_entity, -1)[find(lexicon.value_keys, id_keys(ids))]
+    document, start, end, kind, values, names = map(list, zip(*rows, strict=True))
+    ids = [value.id for value in values]
+    month, year = (_entities([value.cut_to(parts) for value in values], lexicon) for parts in (2, 1))
     spans = Spans.of(len(rows), start_char=start, end_char=end, type=kind, given_id=ids, value_name=names)
-    return spans.assign(entity=entity).at_tokens(document, tokens)
+    return spans.assign(entity=_entities(values, lexicon), month=month, year=year).at_tokens(document, tokens)
+
+
+def _entities(values: list[Value | None], lexicon: Lexicon) -> np.ndarray:
+    """The row of each in the KB, or -1."""
+    keys = id_keys([value.id if value else "" for value in values])
+    return np.append(lexicon.value_entity, -1)[find(lexicon.value_keys, keys)]
 
 
 def _name(value: Value, words: str) -> str:

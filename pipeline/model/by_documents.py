@@ -14,6 +14,7 @@ from pipeline.features.assertion import describe_syntax
 from pipeline.features.document import document_features
 from pipeline.features.known_facts import with_known_facts
 from pipeline.label.document_pairs import find_document_pairs, rows_among
+from pipeline.label.fuller_dates import matched_entities
 from pipeline.label.matching import FactIndex, pair_keys
 from pipeline.learn.document_model import DocumentModel
 from pipeline.model.model import TrainedModel
@@ -41,7 +42,7 @@ class DocumentJudge(NamedTuple):
         features, beside = with_known_facts(document_features(pairs), pairs, facts)
         log_odds = documents.log_odds(features)
         # Only the absence of a fact speaks against it.
-        passed_over = beside[:, None] & ~facts.relations_of(pair_keys(*pairs.entities))
+        passed_over = beside[:, None] & ~facts.relations_of(pair_keys(*matched_entities(pairs, facts)))
 
         place, relation = rows_among(found[MENTIONS].to_numpy(), pairs), found["relation"].to_numpy()
         own = np.where((place >= 0) & np.isfinite(log_odds[place, relation]), log_odds[place, relation], np.nan)

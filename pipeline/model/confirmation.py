@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from pipeline.label.fuller_dates import with_given_tails
 from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
 from pipeline.model.evidence import DOUBTFUL
@@ -20,7 +21,7 @@ def confirm_evidence(
 
     A fact's other sentences score no higher than the checked ones, since they were less likely to begin with.
     """
-    is_given = given.hold(evidence)
+    is_given = given.hold(with_given_tails(evidence, given))
     wanted = evidence[~is_given & (evidence["score"] >= verification.final_check.floor)]
     wanted = wanted.sort_values("score", ascending=False, kind="stable").groupby(TRIPLE).head(CHECKS_A_FACT)
     answers = verification.confirm(evidence.assign(given=is_given, passage=wanted["passage"]), verifier, limit)

@@ -9,6 +9,7 @@ from pipeline.data.candidates import Candidates
 from pipeline.data.documents import Document
 from pipeline.data.shard import Shard
 from pipeline.data.values import KINDS
+from pipeline.label.fuller_dates import tail_readings
 from pipeline.learn.supervision import TRIPLE
 from pipeline.link.identity import spelled_entities
 from pipeline.model.by_documents import MENTIONS, DocumentJudge, as_rows
@@ -36,7 +37,7 @@ def extract_evidence(
         found = judge.rescore(found, shard, model)
     candidates = Candidates(shard, found[MENTIONS].to_numpy())
     (head, tail), sentence = candidates.entities, shard.sentence[candidates.pairs].max(axis=1)
-    found = found.drop(columns=MENTIONS).assign(head=head, tail=tail, sentence=sentence)
+    found = found.drop(columns=MENTIONS).assign(head=head, **tail_readings(candidates), sentence=sentence)
     found["whole"] = shard.mentions.whole[candidates.pairs].prod(axis=1)
     found["is_value"] = np.isin(shard.types, KINDS)[shard.mentions.type[candidates.tail]]
     if isinstance(model.scorer, CalibratedScorer) and not model.verification:  # a verifier has its say first

@@ -11,6 +11,7 @@ from kb.graph import triples
 from kb.knowledge import KnowledgeBase
 from pipeline.data.mentions import AMBIGUOUS
 from pipeline.data.values import DATE
+from pipeline.label.fuller_dates import with_given_tails
 from pipeline.label.matching import FactIndex
 from pipeline.link.identity import look_up
 from pipeline.model.model import TrainedModel
@@ -42,10 +43,12 @@ def collect_results(
 ) -> Results:
     """From what `extract_evidence` gave for all shards."""
     inverse = model.inverses
+    given = FactIndex.of(triples(kb, inverse), len(inverse))
+    evidence = with_given_tails(evidence, given)
     ids = {f"{side}_id": look_up(evidence[side].to_numpy(), kb.entities, new)["id"] for side in ("head", "tail")}
     sentences, mentions = number_sentences(mirror_symmetric(evidence.assign(**ids), inverse))
     facts, mentions = gather(mentions)
-    facts["given"] = FactIndex.of(triples(kb, inverse), len(inverse)).hold(facts)
+    facts["given"] = given.hold(facts)
     facts = _without_vaguer_dates(facts, kb, model)
     by_documents = facts["by_document"].notna().any()
     if model.verification:

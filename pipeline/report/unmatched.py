@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process, utils
 from kb.knowledge import KnowledgeBase
 from kb.letters import letters_of
 from pipeline.data.shard import MapShards, ShardFiles
+from pipeline.label.fuller_dates import kb_pairs
 from pipeline.label.matching import pair_keys
 from pipeline.label.pairing import find_candidates
 
@@ -50,8 +51,8 @@ def unmatched_tables(
 def _survey(files: ShardFiles) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The KB's entities in a shard, the keys of their pairs that are candidates, and the names of other entities."""
     shard = files.load()
-    entities, ends = shard.mentions.entity, find_candidates(shard).entities
-    pairs = pair_keys(*ends[:, (ends >= 0).all(axis=0)])
+    entities = np.concatenate([shard.mentions.entity, shard.mentions.month, shard.mentions.year])
+    pairs = pair_keys(*kb_pairs(find_candidates(shard)))
     return np.unique(entities[entities >= 0]), np.unique(pairs), list(filter(None, shard.mentions.name.values))
 
 

@@ -66,6 +66,7 @@ def with_occurrences(shard: Shard, occurrences: pd.DataFrame) -> tuple[Shard, np
         "end_char": tokens.end[end - 1],
         "entity": occurrences["entity"].to_numpy(),
         **{name: np.full(len(first), value) for name, value in (("form", NAMED), ("role", FREE), ("type", NAME))},
+        **{name: np.full(len(first), -1) for name in ("month", "year")},
         "whole": np.ones(len(first)),
         **{name: np.zeros(len(first)) for name in FITS},
     }

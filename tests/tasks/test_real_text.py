@@ -49,6 +49,22 @@ def test_new_dates_are_found_and_written_in_iso_form():
     assert pairs(result.new_facts) == {(firm, str(day)) for firm, day in list(days.items())[20:]}
 
 
+@pytest.mark.parametrize("form", ["%Y", "%Y-%m"])
+def test_given_years_and_months_learn_from_full_dates(form):
+    days = {firm: date(1950, 1, 9) + timedelta(397 * number) for number, firm in enumerate(FIRMS)}
+    days[FIRMS[-1]] = days[FIRMS[0]]  # another firm's given year does not make this date vaguer
+    texts = [
+        f"{firm} opened on {day:%B} {day.day}, {day.year}. {firm} closed on 3 May {day.year + 9}."
+        for firm, day in days.items()
+    ]
+    given = [(firm, "Opened", day.strftime(form)) for firm, day in list(days.items())[:20]]
+    result = irmie.expand(table(given), texts, verifier="none")
+    assert "Matched 20 of 20 facts" in result.summary
+    assert "matched no sentence" not in result.summary
+    assert pairs(result.new_facts) == {(firm, str(day)) for firm, day in list(days.items())[20:]}
+    assert pairs(table(given)) <= pairs(result.evidence)
+
+
 @pytest.fixture(scope="module")
 def example():
     texts = pd.read_json(EXAMPLE / "corpus.jsonl", lines=True)["text"].tolist()

@@ -50,9 +50,8 @@ def written_shard():
     fits = *np.eye(3, dtype=np.float32)[kind].T, np.ones(len(first), np.float32)
     form = np.where(first == 16, POSSESSIVE_PRONOUN, NAMED).astype(np.int8)
     names = strings([""] * len(first))
-    mentions = Mentions(
-        *spans, kind, *fits, form, np.full_like(form, FREE), referent.astype(np.int64), names, names, names
-    )
+    identity = referent.astype(np.int64), names, names, names, *np.full((2, len(first)), -1)
+    mentions = Mentions(*spans, kind, *fits, form, np.full_like(form, FREE), *identity)
     return Shard(tokens, mentions, ("PERSON", "ORG", "PLACE"))
 
 

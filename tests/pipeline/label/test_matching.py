@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from kb.errors import IrmieError
 from kb.readers.relations import read_relations
 from pipeline.job.settings import assignments
+from pipeline.label.fuller_dates import given_tails
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.signatures import describe, infer_signatures
 
@@ -64,3 +65,11 @@ def test_an_override_replaces_the_signature_of_its_relation_alone():
 def test_a_bad_override_lists_the_choices(override, help):
     with pytest.raises(IrmieError, match=help):
         signatures(override)
+
+
+def test_a_date_stands_for_the_most_precise_given_one_of_its_head_and_relation():
+    day, month, year = 10, 11, 12
+    given = [(1, 0, year), (2, 0, year), (2, 0, month), (3, 0, year), (3, 0, day), (4, 1, year)]
+    facts = FactIndex.of(pd.DataFrame(given, columns=["head", "relation", "tail"]), 2)
+    rows = pd.DataFrame({"head": [1, 2, 3, 4, 5], "relation": 0, "tail": day, "month": month, "year": year})
+    assert given_tails(rows, facts).tolist() == [year, month, day, day, day]
