@@ -10,6 +10,7 @@ import pandas as pd
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import MapShards, ShardFiles
 from pipeline.job.evidence import join_evidence
+from pipeline.label.fuller_dates import tail_readings, with_given_tails
 from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
 from pipeline.model.evidence import extract_evidence
@@ -46,7 +47,7 @@ def _draw(student: Student, found: pd.DataFrame, facts: FactIndex, decisions: pd
     """What `Student.fit` takes, with PASSAGE_COLUMNS: the best sentences of decided facts, and a sample of others."""
     found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(["relation", *PASSAGE_COLUMNS])
     verdicts = decisions.groupby(TRIPLE)["accepted"].min().astype(float).rename("verdict")  # a rejection wins
-    found = found.join(verdicts, on=TRIPLE).assign(given=facts.hold(found))
+    found = found.join(verdicts, on=TRIPLE).assign(given=facts.hold(with_given_tails(found, facts)))
 
     reviewed = found[found["verdict"].notna()].groupby(TRIPLE).head(CHECKS_A_FACT)
     others = found[found["verdict"].isna()]
@@ -77,5 +78,5 @@ def _read_shard(
 def _likely_mentions(candidates: Candidates, scores: np.ndarray, verification: Verification) -> pd.DataFrame:
     """Those that a final check might read, by their rows among the candidates."""
     row, relation = np.nonzero((scores >= verification.final_check.floor) & (verification.alternatives() > 0))
-    head, tail = candidates[row].entities
-    return pd.DataFrame({"head": head, "relation": relation, "tail": tail, "score": scores[row, relation]}, row)
+    head, tails = candidates[row].entities[0], tail_readings(candidates[row])
+    return pd.DataFrame({"head": head, "relation": relation, **tails, "score": scores[row, relation]}, row)

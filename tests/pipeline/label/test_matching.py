@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from kb.errors import IrmieError
 from kb.readers.relations import read_relations
 from pipeline.job.settings import assignments
+from pipeline.label.fuller_dates import given_tails
 from pipeline.label.matching import FactIndex, label, pair_keys
 from pipeline.label.signatures import describe, infer_signatures
 from pipeline.link.lexicon import NAME, NER_TYPES, ORG, PERSON, PLACE, THING
@@ -80,3 +81,11 @@ def test_few_matches_stand_for_all_the_types_that_ner_confuses(heads, expected):
     matches = pd.DataFrame({"relation": 0, "head_type": heads, "tail_type": PERSON})
     (found,) = infer_signatures(matches, ["made_by"], tuple(NER_TYPES), read_relations(""), [], widen=True)
     assert describe(found, NER_TYPES) == expected
+
+
+def test_a_date_stands_for_the_most_precise_given_one_of_its_head_and_relation():
+    day, month, year = 10, 11, 12
+    given = [(1, 0, year), (2, 0, year), (2, 0, month), (3, 0, year), (3, 0, day), (4, 1, year)]
+    facts = FactIndex.of(pd.DataFrame(given, columns=["head", "relation", "tail"]), 2)
+    rows = pd.DataFrame({"head": [1, 2, 3, 4, 5], "relation": 0, "tail": day, "month": month, "year": year})
+    assert given_tails(rows, facts).tolist() == [year, month, day, day, day]
