@@ -26,6 +26,8 @@ class MergedRows:
         }
 
     def rewrite(self) -> None:
+        if not self.becomes:
+            return  # each step below reads a whole table
         self._move_spellings()
         given = self._take_renamed("given_facts")
         add_rows(self.connection, "given_facts", given)
