@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from pipeline.compiled import compiled, subroutine
@@ -41,10 +42,19 @@ class Fit(NamedTuple):
 
 
 def fit_bags(
-    features: sparse.csr_array, bags: LabelledBags, penalty: float, epochs: int, rate: float, prior_rate: float
+    features: sparse.csr_array,
+    bags: LabelledBags,
+    keys: np.ndarray,
+    penalty: float,
+    epochs: int,
+    rate: float,
+    prior_rate: float,
 ) -> Fit:
     """The L2 penalty falls on a feature bag by bag. One that recurs within a few bags is held back more than one that
     is spread over many, since it tells of their entities and not of the relation.
+
+    The bags are shuffled by hashing their `keys`. So one more bag leaves the order of the others, and the model, nearly
+    as they were, and a rerun has most of its checks already.
     """
     rows, size, count = unsigned_arrays(features), features.shape[1], len(bags.known)
     decay = penalty / np.maximum(_count_bags(*rows, bags.bounds, size), 1)
@@ -52,11 +62,11 @@ def fit_bags(
     priors = np.zeros((bags.prior.shape[1], LANES), np.float32)
     state[:, _SQUARES] = priors[:, _SQUARES] = _FIRST_SQUARES
     state[-1, _WEIGHTS], priors[0, _WEIGHTS] = _FIRST_BIAS, _FIRST_PRIOR
-    random = np.random.default_rng(0)
     for epoch in range(epochs):
         pace = min(1.0, 2 - 2 * epoch / epochs)  # falls to 0 over the second half
         rates = np.float32(rate * pace), np.float32(prior_rate * pace)
-        _epoch(*rows, *bags, random.permutation(count), state, priors, decay, *rates)
+        keys = pd.util.hash_array(keys)
+        _epoch(*rows, *bags, np.argsort(keys), state, priors, decay, *rates)
 
     best = np.maximum.reduceat(_logits(*rows, state)[:, _WEIGHTS], bags.bounds[:-1])
     unstated = bags.has_prior[:, None] / (1 + np.exp(-bags.prior @ priors[:, _WEIGHTS]))

@@ -36,6 +36,7 @@ class RelationLabels(NamedTuple):
     bags: LabelledBags
     examples: float  # the bags in POS, and the checked sentences that state the relation
     # One row a bag.
+    keys: np.ndarray  # distinct, and the same from run to run
     known: np.ndarray
     fed_back: np.ndarray
     reviewed: np.ndarray
@@ -87,9 +88,12 @@ class BagLabeller:
             weight=np.select([reviewed, checked, background], weights, 1.0),
             fold=fold.astype(np.int64),
         )
+        keys = pair + (first - training.bags["start"].to_numpy()[training.bag[first]]).astype(np.uint64)
         examples = sets.pos[first][~checked].sum() + stated[first][checked].sum()
         covered = ((sets.pos | sets.neg) & self.linked)[first]
-        return RelationLabels(rows, bags, examples, known, fed_back, reviewed, checked, covered, coverage[first] > 0)
+        return RelationLabels(
+            rows, bags, examples, keys, known, fed_back, reviewed, checked, covered, coverage[first] > 0
+        )
 
     def _bags_of(self, pairs: np.ndarray) -> np.ndarray:
         """The bags of those of these pairs that have one."""

@@ -131,7 +131,7 @@ class BagRegression(LinearEstimator):
         penalty = self.penalty * self.dense_penalty ** float(self.density_)
         penalty *= min(1, float(np.sqrt(bags.known.sum() / self.few_facts)))
         epochs = max(self.epochs, min(self.min_steps // len(bags.known), self.max_epochs))
-        fit = fit_bags(features.counts, bags, penalty, epochs, self.rate, self.prior_rate)
+        fit = fit_bags(features.counts, bags, labels.keys, penalty, epochs, self.rate, self.prior_rate)
         facts = np.where(labels.checked, bags.known > 0.5, labels.known)
         others = ~facts & (labels.checked | ~labels.fed_back)
         nearly_all_stated = others.sum() < MIN_MATCHED <= (facts & labels.checked).sum()  # so there is nothing to test

@@ -38,7 +38,7 @@ def fit(rows, known):
     bags = LabelledBags(
         2 * np.arange(COUNT + 1), known, np.full(COUNT, 0.6), prior, np.ones(COUNT, bool), np.ones(COUNT), fold
     )
-    return fit_bags(rows.counts, bags, penalty=1, epochs=40, rate=0.1, prior_rate=0.15)
+    return fit_bags(rows.counts, bags, np.arange(COUNT), penalty=1, epochs=40, rate=0.1, prior_rate=0.15)
 
 
 def learn(rows, known):
@@ -70,7 +70,7 @@ def plain_adagrad(counts, bags, left_out, rate, prior_rate):
     decay = [1 / sum(any(f in row for row in own) for own in members) for f in range(counts.shape[1])] + [0]
     weights, priors = np.append(np.zeros(counts.shape[1]), -3), np.array([-4.0, 0])
     squares, prior_squares = np.full(len(weights), 0.1), np.full(2, 0.1)
-    for bag in np.random.default_rng(0).permutation(len(members)):
+    for bag in pd.util.hash_array(np.arange(len(members))).argsort():
         p, b = expit([weights[row].sum() for row in members[bag]]), expit(priors @ bags.prior[bag])
         false = (1 - b) * np.prod(1 - p)
         chance = bags.coverage[bag] * (1 - false)
@@ -93,7 +93,7 @@ def test_the_four_models_are_those_of_plain_adagrad():
     prior, fold = np.column_stack([np.ones(count), random.random(count)]).astype(np.float32), np.arange(count) % FOLDS
     known, coverage, weight = random.random(count) < 0.3, random.uniform(0.2, 0.9, count), random.uniform(1, 3, count)
     bags = LabelledBags(bounds, known, coverage, prior, np.ones(count, bool), weight, fold)
-    result = fit_bags(counts, bags, penalty=1, epochs=1, rate=0.1, prior_rate=0.15)
+    result = fit_bags(counts, bags, np.arange(count), penalty=1, epochs=1, rate=0.1, prior_rate=0.15)
     *folds, (weights, _) = (plain_adagrad(counts, bags, left_out, 0.1, 0.15) for left_out in range(FOLDS + 1))
     assert [*result.weights, result.bias] == pytest.approx(weights, abs=1e-4)
     assert result.held_out == pytest.approx(np.choose(fold, [logits for _, logits in folds]), abs=1e-4)
