@@ -16,14 +16,14 @@ from pipeline.label.pairing import MAX_MENTIONS_APART
 def find_document_pairs(shard: Shard, allowed: np.ndarray) -> Candidates:
     """One candidate for each ordered pair of entities whose types are `allowed[head, tail]`: their closest mentions.
 
-    They are in one sentence or in neighbouring ones, or one of them is the document's subject.
+    They are at most MAX_MENTIONS_APART mentions apart, or one of them is the document's subject.
     """
     mentions, sentence = shard.mentions, shard.sentence
     rows = np.flatnonzero(mentions.identified & (mentions.role == FREE))
     document = shard.tokens.document[mentions.first]
 
     places = np.arange(len(rows))
-    reach = np.minimum(np.searchsorted(sentence[rows], sentence[rows] + 1, "right") - places - 1, MAX_MENTIONS_APART)
+    reach = np.minimum(np.searchsorted(document[rows], document[rows], "right") - places - 1, MAX_MENTIONS_APART)
     near = np.column_stack([np.repeat(rows, reach), rows[ranges(places + 1, reach)]])
     # The subject is paired through its latest mention, or its first if there is none before.
     subjects = np.append(rows[is_subject(shard)[rows]], -1)

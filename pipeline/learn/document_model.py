@@ -41,13 +41,13 @@ class DocumentModel(Storable):
     min_coverage: float = 0.5
     min_facts: int = 100
     max_pairs: int = 600_000
-    negatives: int = 6_000
+    negatives: int = 20_000
     negatives_a_fact: int = 10
     reviewed_weight: int = 6
-    penalty: float = 20.0
-    sentence_weight: float = 0.5
+    penalty: float = 10.0
+    sentence_weight: float = 0.6
     neutral: float = -1.0
-    unstated: float = 0.1
+    unstated: float = 0.2
     taught_against: float = 2.0
 
     hashes_: np.ndarray = learned()  # sorted

@@ -14,14 +14,15 @@ def words(candidates, text):
     return [(text[slice(*one.head)], text[slice(*one.tail)]) for one in candidates]
 
 
-def test_document_pairs_are_those_of_a_brute_force_search(shard_of):
+def test_document_pairs_are_those_of_a_brute_force_search(shard_of, monkeypatch):
+    monkeypatch.setattr("pipeline.label.document_pairs.MAX_MENTIONS_APART", 2)
     shard, _ = shard_of([TEXT, "Tom Reed sang."])
-    mentions, sentence = shard.mentions, shard.sentence
+    mentions = shard.mentions
     rows = np.flatnonzero(mentions.identified & (shard.tokens.document[mentions.first] == 0))
     close = {
         (mentions.entity[a], mentions.entity[b])
-        for a, b in product(rows, rows)
-        if mentions.entity[a] != mentions.entity[b] and (abs(sentence[a] - sentence[b]) <= 1 or 0 in (a, b))
+        for (i, a), (j, b) in product(enumerate(rows), repeat=2)
+        if mentions.entity[a] != mentions.entity[b] and (abs(i - j) <= 2 or 0 in (a, b))
     }
     found = find_document_pairs(shard, np.ones((len(shard.types),) * 2, bool))
     assert sorted(zip(*found.entities, strict=True)) == sorted(close)
