@@ -80,7 +80,7 @@ def is_hidden(head: np.ndarray, tail: np.ndarray, share: float) -> np.ndarray:
     return pd.util.hash_array(low * np.uint64(3) + high) < share * 2.0**64
 
 
-def hide(kb: KnowledgeBase, share: float) -> tuple[KnowledgeBase, pd.DataFrame]:
-    """The KB without a share of its facts, and those facts as `triples` gives them."""
+def hide(kb: KnowledgeBase, share: float) -> KnowledgeBase:
+    """The KB with a share of its facts moved to `hidden`."""
     hidden = is_hidden(*_edges(kb.facts)[:2], share)
-    return replace(kb, facts=kb.facts[~hidden]), triples(replace(kb, facts=kb.facts[hidden]))
+    return replace(kb, facts=kb.facts[~hidden], hidden=triples(replace(kb, facts=kb.facts[hidden])))

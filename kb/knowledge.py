@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +17,13 @@ class KnowledgeBase:
     entities: `id`, `name`, `type` ("" if unknown).
     aliases:  `entity` (a row of `entities`), `alias`.
     facts:    `head`, `tail` (rows of `entities`), `relation` (categorical, with sorted categories).
+    hidden:   facts that an evaluation holds back, with `relation` as a number. They show only which tails are values.
     """
 
     entities: pd.DataFrame
     aliases: pd.DataFrame
     facts: pd.DataFrame
+    hidden: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["head", "relation", "tail"], dtype=int))
 
     @property
     def relations(self) -> list[str]:
@@ -59,10 +61,9 @@ class KnowledgeBase:
 
     @classmethod
     def load(cls, folder: Path) -> KnowledgeBase:
-        entities, aliases, facts = (
-            pd.read_parquet(folder / f"{name}.parquet") for name in ("entities", "aliases", "facts")
+        entities, aliases, facts, hidden = (
+            pd.read_parquet(folder / f"{name}.parquet") for name in ("entities", "aliases", "facts", "hidden")
         )
         relations = json.loads((folder / "relations.json").read_bytes())
-        return cls(
-            entities, aliases, facts.assign(relation=pd.Categorical(facts["relation"]).set_categories(relations))
-        )
+        facts["relation"] = pd.Categorical(facts["relation"]).set_categories(relations)
+        return cls(entities, aliases, facts, hidden)

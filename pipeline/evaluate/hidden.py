@@ -29,7 +29,7 @@ class HiddenFacts:
 
     def __init__(self, job: Job) -> None:
         self.kb = KnowledgeBase.load(job.build("kb"))
-        self.all = pd.read_parquet(job.path("kb") / "hidden.parquet")
+        self.all = self.kb.hidden
         shards = list_shards(job.build("mentions"))
         pairs = np.concatenate(list(job.workers.map(_pairs, [(shard,) for shard in shards], "Pairing")))
         self.reachable = self.all[np.isin(_unordered(self.all["head"], self.all["tail"]), pairs)]

@@ -57,9 +57,7 @@ def load_facts(
     kb, _ = with_entity_edits(kb, edits)
     kb, written = with_relations(kb, read_relations(relations, dict(columns)))
     check_relation_count(kb, facts or relations)
-    kb, hidden = hide(kb, hidden_share)
-    kb.save(out)
-    hidden.to_parquet(out / "hidden.parquet")
+    hide(kb, hidden_share).save(out)
     with_statement_edits(written, kb.relations, edits).to_parquet(out / "written.parquet")
 
 

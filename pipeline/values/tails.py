@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kb.errors import IrmieError
+from kb.graph import triples
 from kb.knowledge import KnowledgeBase
 from pipeline.data.values import DATE, NUMBER, Value
 from pipeline.values.amounts import parse_amount
@@ -19,10 +20,10 @@ def value_tails(kb: KnowledgeBase) -> dict[int, Value]:
     """By the entity's row."""
     names, values = kb.entities["name"], dict[int, Value]()
     has_number = names.str.contains(_HAS_NUMBER).to_numpy(bool)
-    for relation, tails in kb.facts.groupby("relation", observed=True)["tail"]:
+    for relation, tails in pd.concat([triples(kb), kb.hidden]).groupby("relation")["tail"]:
         if has_number[tails].mean() >= _MOSTLY:
             rows = np.unique(tails[has_number[tails]])
-            parsed = pd.Series(_parse_column(names.iloc[rows].tolist(), str(relation)), rows, object).dropna()
+            parsed = pd.Series(_parse_column(names.iloc[rows].tolist(), kb.relations[relation]), rows, object).dropna()
             if tails.isin(parsed.index).mean() >= _MOSTLY:
                 values |= parsed.to_dict()
     return values

@@ -50,10 +50,10 @@ def test_each_mirror_is_added_once(kb):
 
 
 def test_no_kept_fact_joins_the_entities_of_a_hidden_one(kb):
-    rest, hidden = hide(kb, 0.3)
-    kept, gone = rows(triples(rest)), rows(hidden)
+    rest = hide(kb, 0.3)
+    kept, gone = rows(triples(rest)), rows(rest.hidden)
     assert kept | gone == rows(triples(kb))
     assert not {frozenset((h, t)) for h, _, t in kept} & {frozenset((h, t)) for h, _, t in gone}
     assert len(gone) / len(kb.facts) == pytest.approx(0.3, abs=0.06)
-    assert rows(hide(kb, 0.1)[1]) < gone
-    assert hide(kb, 0)[1].empty
+    assert rows(hide(kb, 0.1).hidden) < gone
+    assert hide(kb, 0).hidden.empty

@@ -145,7 +145,7 @@ def test_too_few_facts_give_no_model():
 
 
 def test_where_no_pair_is_likely_the_threshold_stays_high():
-    assert CalibratedScorer()._threshold(np.full(500, 0.02), reviewed=False) > 0.02
+    assert CalibratedScorer()._threshold(np.full(500, 0.02), decisions=0) > 0.02
 
 
 def test_only_higher_scores_for_facts_are_a_signal():

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kb.errors import IrmieError
+from kb.graph import hide
 from kb.readers.build import build_knowledge
 from pipeline.data.documents import Document
 from pipeline.data.values import KINDS
@@ -98,3 +99,11 @@ def test_the_cells_of_a_column_explain_one_another():
     assert tails("1984", "Emma", "Kim") == {}
     with pytest.raises(IrmieError, match="03/04/1990 may have its day or its month first"):
         tails("03/04/1990", "05/06/1991")
+
+
+def test_the_date_of_a_hidden_fact_is_still_a_value():
+    kb = build_knowledge(
+        pd.DataFrame({"head": [*"ABCDEFGH"], "relation": "built", "tail": [*map(str, range(1950, 1958))]})
+    )
+    rest = hide(kb, 0.5)
+    assert len(rest.hidden) and value_tails(rest) == value_tails(kb)
