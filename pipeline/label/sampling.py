@@ -54,8 +54,9 @@ def match_facts(
     counts = pd.DataFrame(sum(set_sizes), columns=["pos", "neg", "raw"])
     counts["given"] = kb.facts["relation"].value_counts(sort=False).to_numpy()
     counts["matched"] = np.bincount(matches.drop_duplicates(["relation", "pair"])["relation"], minlength=len(counts))
+    drawn = pd.concat(candidates).sort_values("pair", kind="stable")
     return TrainingSet(
-        candidates=pd.concat(candidates).sort_values("pair", kind="stable"),
+        candidates=drawn.assign(is_repeat=drawn.duplicated(["pair", "wording"])).drop(columns="wording"),
         new_entities=pd.concat(new).drop_duplicates("entity"),
         counts=counts,
         signatures=signatures,
@@ -67,12 +68,23 @@ def match_facts(
 
 
 def _tabulate(candidates: Candidates, facts: FactIndex) -> pd.DataFrame:
-    """The columns of `TrainingSet.candidates`, but for `shard`."""
+    """The columns of `TrainingSet.candidates`, but for `shard` and `is_repeat`."""
     (head, tail), types = matched_entities(candidates, facts), candidates.shard.mentions.type
     columns = {"head_mention": candidates.head, "tail_mention": candidates.tail, "head": head, "tail": tail}
     columns |= {"head_type": types[candidates.head], "tail_type": types[candidates.tail]}
     identified = candidates.identified & ~candidates.shard.mentions.ambiguous[candidates.pairs].any(axis=1)
     return pd.DataFrame(columns | {"pair": pair_keys(head, tail), "identified": identified})
+
+
+def _wordings(candidates: Candidates) -> np.ndarray:
+    """A hash of each candidate's sentence, and of where its two mentions stand in that."""
+    tokens = candidates.shard.tokens
+    starts = tokens.sentence_bounds[:-1]
+    place = np.arange(len(tokens)) - starts[tokens.sentence]
+    words = pd.util.hash_array(np.array(tokens.word.values, object))[tokens.word.codes]
+    placed_words = pd.util.hash_array(words + place.astype(np.uint64))
+    head, tail = placed_words[candidates.shard.mentions.first[candidates.pairs.T]]
+    return np.add.reduceat(placed_words, starts)[candidates.sentence] + head - tail
 
 
 def _find_matches(files: ShardFiles, index_file: Path) -> tuple[pd.DataFrame, np.ndarray]:
@@ -93,7 +105,7 @@ def _sample(
     """The drawn candidates, their new entities, the sizes of POS, NEG and RAW, and the documents with a match."""
     shard, facts = files.load(), FactIndex.load(index_file)
     candidates = find_candidates(shard, signatures.max(axis=0))
-    pairs = _tabulate(candidates, facts).assign(shard=np.int32(number))
+    pairs = _tabulate(candidates, facts).assign(shard=np.int32(number), wording=_wordings(candidates))
     sets = [label(pairs, facts, relation, signature) for relation, signature in enumerate(signatures)]
     documents = len(np.unique(candidates.document[np.any([one.pos for one in sets], axis=0)]))
     # Drawing by head keeps a head's POS and NEG together, so a sample has the proportions of the whole.

@@ -21,7 +21,8 @@ class TrainingSet:
     """All candidates or, of a large corpus, a sample of whole bags.
 
     candidates: `shard`, `head_mention`, `tail_mention`, `head`, `tail` (entities), `pair` (their key), `head_type`,
-        `tail_type` and `identified`, sorted by pair, so that each bag is a run of rows.
+        `tail_type`, `identified` and `is_repeat` (its bag has the same sentence already). They are sorted by pair, so
+        that each bag is a run of rows.
     new_entities: those outside the KB, as `identity.new_entities` gives them.
     counts: for each relation, over the whole corpus: `given`, `matched`, `pos`, `neg` and `raw`.
     """

@@ -64,7 +64,7 @@ class BagLabeller:
         stated = np.where(decided, np.nan, self._stated(relation))
         is_checked = ~np.isnan(stated)
         is_labelled = (coverage > 0) | decided | is_checked | self._in_bags(self.feedback.pairs[relation])
-        usable = (sets.pos | sets.raw) & ~self.data.unasserted(relation)
+        usable = (sets.pos | sets.raw) & self.data.instructive(relation)
         is_background = self._draw_background(usable & ~is_labelled & is_checked.any())
         rows = np.flatnonzero(usable & (is_labelled | is_background))
         rows = rows[np.argsort(is_checked[rows], kind="stable")]

@@ -38,11 +38,11 @@ class Supervision:
     allows_hedges: np.ndarray | None = None  # for each relation, whether a plan or a guess counts. By default all do
     wanted: Collection[int] | None = None  # if given, a learner need not learn any other relation
 
-    def unasserted(self, relation: int) -> np.ndarray:
-        """Which candidates cannot state the relation, whatever their words."""
-        denied = self.syntax["denied"].to_numpy()
+    def instructive(self, relation: int) -> np.ndarray:
+        """The candidates to learn a relation from: those that assert something, and each sentence of a bag once."""
+        usable = ~self.syntax["denied"].to_numpy() & ~self.training.candidates["is_repeat"].to_numpy()
         strict = self.allows_hedges is not None and not self.allows_hedges[relation]
-        return denied | self.syntax["hedged"].to_numpy() if strict else denied
+        return usable & ~self.syntax["hedged"].to_numpy() if strict else usable
 
     @property
     def known(self) -> pd.DataFrame:

@@ -108,7 +108,7 @@ class FeedbackLoop(Storable):
         assert data.checked is not None
         training, read = data.training, data.checked.loc[data.checked["relation"] == relation, "row"]
         pos, _, raw = label(training.candidates, data.mirrored_facts, relation, training.signatures[relation])
-        unread = ~data.unasserted(relation)
+        unread = data.instructive(relation)
         unread[read] = False
         rankings = [] if np.isnan(ranked).any() else [ranked]
         if read.empty or not rankings:

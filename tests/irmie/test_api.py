@@ -125,6 +125,14 @@ print(len(model.extract("Philip Morrow runs Dunlark Textiles.")))"""
     assert script(tmp_path, program).stdout == "1\n"
 
 
+def test_copies_of_the_text_teach_what_one_does():
+    once, often = (
+        set(irmie.expand(FACTS, list(CORPUS["text"]) * copies, ENTITIES, verifier="none").new_facts["sentence"])
+        for copies in (1, 12)
+    )
+    assert len(once & often) >= 0.9 * len(once | often) > 0
+
+
 def test_a_script_without_a_main_guard_can_use_several_processes(tmp_path):
     program = f"""import irmie, pandas
 print("started")

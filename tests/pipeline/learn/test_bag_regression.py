@@ -45,7 +45,7 @@ def learn(rows, known):
     """Ten bags share each head."""
     bag = np.repeat(np.arange(COUNT), 2)
     pairs = pd.DataFrame({"head": bag // 10, "tail": COUNT + bag, "head_type": 0, "tail_type": 0, "identified": True})
-    pairs["pair"] = pair_keys(pairs["head"], pairs["tail"])
+    pairs = pairs.assign(pair=pair_keys(pairs["head"], pairs["tail"]), is_repeat=False)
     given = pairs.loc[::2, ["head", "tail"]][known].assign(relation=0)
     facts, signatures = FactIndex.of(given, 1), np.ones((1, 1, 1), bool)
     counts = pd.DataFrame([np.sum(label(pairs, facts, 0, signatures[0]), axis=1)], columns=["pos", "neg", "raw"])
@@ -109,7 +109,7 @@ def test_the_rank_sum_test_is_scipys(seed):
 
 def test_another_relation_is_a_prior_if_it_overlaps_and_differs():
     pairs = pd.DataFrame({"head": np.arange(100), "tail": 100, "head_type": 0, "tail_type": 0})
-    pairs = pairs.assign(pair=pair_keys(pairs["head"], pairs["tail"])).sort_values("pair")
+    pairs = pairs.assign(pair=pair_keys(pairs["head"], pairs["tail"]), is_repeat=False).sort_values("pair")
     own, twin, overlapping, apart = range(40), range(45), range(25, 70), range(35, 90)
     given = [(head, r, 100) for r, heads in enumerate([own, twin, overlapping, apart]) for head in heads]
     structure, signatures = Structure([-1] * 4, [False] * 4), np.ones((4, 1, 1), bool)
