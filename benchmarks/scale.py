@@ -14,6 +14,7 @@ import pandas as pd
 
 from benchmarks.common import ROOT, inputs, markdown
 from benchmarks.review_pages import page_latencies
+from benchmarks.speed import cold_wiki
 from benchmarks.timing import cold, hardware, luigi
 from kb.store import DATABASE
 from pipeline.job.settings import EXAMPLE
@@ -25,7 +26,7 @@ _UNVERIFIED = {"verifier": NO_VERIFIER}
 
 
 def run_large(data: Path, work: Path) -> str:
-    wiki, large = (cold(inputs(data, name) | _UNVERIFIED, work / f"speed-{name}") for name in ("wiki", "large"))
+    wiki, large = cold_wiki(data, work), cold(inputs(data, "large"), work / "speed-large")
     seconds, peak = wiki.total.cells()
     ratio = f"That is {large.total.seconds / wiki.total.seconds:.1f} times wiki, which took {seconds} and {peak}."
     return f"{large.table()}\n\n{ratio} {hardware()}"
@@ -35,7 +36,7 @@ def _large_result(data: Path, work: Path) -> Path:
     """The workdir that `run_large` left, or a new one."""
     workdir = work / "speed-large"
     if not (workdir / DATABASE).exists():
-        luigi("FullIRMIE", {**inputs(data, "large"), **_UNVERIFIED, "workdir": workdir})
+        luigi("FullIRMIE", {**inputs(data, "large"), "workdir": workdir})
     return workdir
 
 
@@ -81,6 +82,7 @@ def run_kb(work: Path, kb_facts: int = 5_000_000) -> str:
 def run_evaluate(data: Path, work: Path) -> str:
     """`make evaluate` from nothing, with gold sentences and without."""
     runs = {
+        "wiki, gold, all systems": inputs(data, "wiki") | {"gold": str(data / "wiki" / "gold.jsonl")},
         "nyt, gold, all systems": inputs(data, "nyt") | {"gold": str(data / "nyt" / "gold.jsonl")},
         "bio, hidden facts, all systems": inputs(data, "bio"),
     }

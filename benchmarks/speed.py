@@ -14,7 +14,7 @@ import pandas as pd
 from benchmarks.common import inputs, markdown
 from benchmarks.documents import SETS
 from benchmarks.review_pages import decide_at_random
-from benchmarks.timing import Cost, cold, hardware, luigi, peer_seconds
+from benchmarks.timing import Cost, Timing, cold, hardware, luigi, peer_seconds
 from kb.store import DATABASE
 from pipeline.annotate.spacy_pipeline import DEFAULT_PIPELINE, locate
 from pipeline.job.workdir import CACHE
@@ -39,9 +39,14 @@ def _against(stock: float, name: str, cost: Cost) -> list[str]:
     return [name, *cost.cells(), f"{cost.seconds / stock:.2f} of stock spaCy"]
 
 
+@cache
+def cold_wiki(data: Path, work: Path) -> Timing:
+    return cold(inputs(data, "wiki"), work / "wiki")  # the other parts then find its annotation and its checks
+
+
 def run_wiki(data: Path, work: Path, stock_spacy: list[str] | None = None, stock_every: int = 1) -> str:
     flags, stock = inputs(data, "wiki"), _stock_seconds(data, tuple(stock_spacy or ()), stock_every)
-    default = cold(flags, work / "wiki")  # the other parts then find its annotation and its checks
+    default = cold_wiki(data, work)
     rows = [_stock_row(stock, stock_every), _against(stock, "Cold `FullIRMIE`", default.total)]
 
     # Each rerun has one change more than the last.
@@ -79,6 +84,14 @@ def run_documents(data: Path, work: Path, stock_spacy: list[str] | None = None, 
     rows = [
         _against(stock, f"Cold `FullIRMIE` on {name}", cold(inputs(data, name), work / name).total) for name in SETS
     ]
+    workdir = work / "speed-seeds"
+    shutil.rmtree(workdir, ignore_errors=True)
+    seeds = {"seeds": data / "seeds" / "acquired.tsv", "corpus": data / "seeds" / "corpus.jsonl.gz"}
+    learned = luigi("LearnFromSeeds", {**seeds, "relation": "acquired", "workdir": workdir})
+    news = inputs(data, "deals")["corpus"]
+    extracted = luigi("Extract", {"corpus": news, "workdir": workdir, "out": workdir / "found.jsonl"})
+    rows.append(_against(stock, "Cold `LearnFromSeeds` on the acquisitions' seeds", learned.total))
+    rows.append(_against(stock, "`Extract` with its model, on the text of deals", extracted.total))
     return f"{markdown(_HEADER, [_stock_row(stock, stock_every), *rows])}\n\n{hardware()}"
 
 
