@@ -28,8 +28,8 @@ class VerifiedScorer(CalibratedScorer):
     allowance, min_coverage, max_coverage: the KB's coverage is taken as estimated, since the verifier has a say too.
     rival_both, second_best_odds: are off. Which relation a pair has is better settled after the final check.
     threshold: the least score of an accepted mention or fact.
-    taught_odds: multiplies a fact's odds where the verifier taught the relation. It judges words, and not whether they
-        are the whole name of the right entity.
+    fact_odds, taught_odds: multiply a fact's odds, the second where the verifier taught the relation. A check judges
+        words, and not whether they are the whole name of the right entity.
     mean_score: holds only for a relation that the KB alone taught, since only its calibration is too hopeful.
     across, list_item: the scores of a pair across sentences, and of a list's item, before the verifier reads them.
     role_weight: how much the other facts of a document count, where the verifier taught a relation. See `roles`.
@@ -41,6 +41,7 @@ class VerifiedScorer(CalibratedScorer):
     rival_both: float = 0.0
     second_best_odds: float = 1.0
     threshold: float = 0.35
+    fact_odds: float = 0.55
     taught_odds: float = 0.35
     mean_score: float = 0.88
     across: float = 0.15
@@ -57,12 +58,13 @@ class VerifiedScorer(CalibratedScorer):
         return super().fit(extractor, data)
 
     def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
-        if not self.taught_by_verifier_.any():
-            return facts["score"].to_numpy()
-        is_taught, scores = self.taught_by_verifier_[facts["relation"]], facts["score"].to_numpy()
-        lowered = np.where(is_taught, shifted(scores, np.log(self.taught_odds)), scores)
+        is_taught = self.taught_by_verifier_[facts["relation"]]
+        odds = np.where(is_taught, self.taught_odds, self.fact_odds)
+        lowered = np.where(facts["given"], facts["score"], shifted(facts["score"].to_numpy(), np.log(odds)))
+        if not is_taught.any():
+            return lowered
         weighed = weigh_roles(facts.assign(score=lowered), documents, self.role_lifts_, self.role_weight)
-        return np.where(is_taught, weighed, scores)
+        return np.where(is_taught, weighed, lowered)
 
     def min_mean_score(self, extractor: BagRegression) -> np.ndarray | float:
         return super().min_mean_score(extractor) * ~self.taught_by_verifier_
