@@ -54,7 +54,7 @@ def collect_results(
     if model.verification:
         # Without a symmetry to go by, the reverse of a given fact is a misreading of it.
         turned = facts.rename(columns={"head": "tail", "tail": "head"})
-        facts = facts[facts["given"] | ~FactIndex.of(triples(kb), len(inverse)).hold(turned)]
+        facts = facts[facts["given"] | ~FactIndex.of_kb(kb).hold(turned)]
         facts["score"] = share_exclusive(facts, inverse, model.relations["one_valued"].to_numpy(bool))
     if by_documents:
         # Their threshold is low, and would let in what a sentence only hints at and its document does not bear out.
