@@ -19,6 +19,7 @@ from pipeline.learn.document_model import DocumentModel
 from pipeline.learn.supervision import TRIPLE
 
 _PLAINLY_STATED = 0.8  # a sentence's score
+_SAMPLED_SHARDS = 16
 
 
 def learn_document_model(
@@ -38,11 +39,16 @@ def learn_document_model(
     if known.sum() < model.min_facts or known.mean() < model.min_coverage:
         return None
     facts.save(facts_file)
+    shards, allowed = list_shards(mentions), signatures.any(axis=0)
+    sample = [(shard, allowed, facts_file) for shard in shards[:: len(shards) // _SAMPLED_SHARDS + 1]]
+    given, pairs = np.sum(list(map_shards(_count_pairs, sample, "Documents")), axis=0)
+    if given < model.min_density * pairs:
+        return None
     in_taught = known[plain["document"].isin(evidence.loc[facts.hold(evidence), "document"])]
     coverage = (in_taught.sum() + 1) / (len(in_taught) + 2)
     tables, matrices = list[pd.DataFrame](), list[FeatureMatrix]()
     decided = np.repeat(pair_keys(decisions["head"], decisions["tail"]), model.reviewed_weight)
-    calls = [(shard, signatures.any(axis=0), facts_file, decided) for shard in list_shards(mentions)]
+    calls = [(shard, allowed, facts_file, decided) for shard in shards]
     for table, matrix in map_shards(_read_shard, calls, "Documents"):
         tables.append(table)
         matrices.append(matrix)
@@ -50,6 +56,13 @@ def learn_document_model(
             break
     fitted = model.clone().fit(pd.concat(tables), FeatureMatrix.stack(matrices), facts, decisions, signatures, coverage)
     return fitted if np.isfinite(fitted.biases_).any() else None
+
+
+def _count_pairs(files: ShardFiles, allowed: np.ndarray, facts_file: Path) -> tuple[int, int]:
+    """How many of the documents' pairs are given facts, and how many there are."""
+    candidates, facts = find_document_pairs(files.load(), allowed), FactIndex.load(facts_file)
+    is_fact = facts.relations_of(pair_keys(*matched_entities(candidates, facts))).any(axis=1)
+    return int(is_fact.sum()), len(candidates)
 
 
 def _read_shard(

@@ -29,6 +29,8 @@ class DocumentModel(Storable):
 
     min_coverage, min_facts: it is used only if the KB has this share, and this number, of the facts that sentences
         plainly state. Otherwise it would learn which entities the KB knows.
+    min_density: and only if this share of the documents' pairs are given facts. Where they are rarer, as in long
+        articles that name many things in passing, its guesses are mostly wrong and crowd out what sentences state.
     max_pairs: to learn from.
     negatives, negatives_a_fact: each relation learns from a sample of this many other pairs.
     reviewed_weight: how many times over a pair that the user has decided is learned from.
@@ -40,6 +42,7 @@ class DocumentModel(Storable):
 
     min_coverage: float = 0.5
     min_facts: int = 100
+    min_density: float = 0.015
     max_pairs: int = 600_000
     negatives: int = 20_000
     negatives_a_fact: int = 10

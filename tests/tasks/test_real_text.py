@@ -109,9 +109,8 @@ def test_new_names_of_the_user_s_own_type_are_found(typed_by):
     assert len(found) >= 0.4 * len(missing)
 
 
-@pytest.fixture(scope="module")
-def covered(tmp_path_factory):
-    """A run whose KB has most of the facts, half of which no sentence states. Its workdir, result and missing facts."""
+def firms_and_homes():
+    """Texts and their facts, half of which no sentence states."""
     shuffle = random.Random(0)
     cities = "Paris Berlin Madrid Boston Chicago Dublin Vienna Tokyo Sydney Toronto Lisbon Oslo".split()  # noqa: SIM905
     stems = [start + end for start in ("Bar", "Cor", "Del", "Fen", "Hal") for end in ("ton", "wick", "ley", "by")]
@@ -119,8 +118,13 @@ def covered(tmp_path_factory):
     homes = {f"{stem} {trade} Inc": shuffle.sample(cities, 2) for stem, trade in product(stems, trades)}
     wordings = "{} is based in {}. Trucks go to {}.", "{} grew fast. The head office stands in {}. Trucks go to {}."
     texts = [wordings[number % 2].format(firm, *places) for number, (firm, places) in enumerate(homes.items())]
-    facts = [(firm, "based_in", places[0]) for firm, places in homes.items()]
-    workdir = tmp_path_factory.mktemp("covered")
+    return texts, [(firm, "based_in", places[0]) for firm, places in homes.items()]
+
+
+@pytest.fixture(scope="module")
+def covered(tmp_path_factory):
+    """A run whose KB has most of the facts. Its workdir, result and missing facts."""
+    (texts, facts), workdir = firms_and_homes(), tmp_path_factory.mktemp("covered")
     return workdir, irmie.expand(table(facts[30:]), texts, workdir=workdir), pairs(table(facts[:30]))
 
 
@@ -128,6 +132,16 @@ def test_a_kb_that_covers_the_corpus_teaches_what_documents_imply(covered):
     _, result, missing = covered
     assert pairs(result.new_facts) == missing
     assert result.new_facts["reason"].str.contains("the whole document").all()
+
+
+def test_documents_that_name_many_things_in_passing_are_judged_by_their_sentences(tmp_path):
+    texts, facts = firms_and_homes()
+    firms = [firm for firm, _, _ in facts]
+    asides = [" ".join(f"{firm} was quiet." for firm in random.Random(text).sample(firms, 12)) for text in texts]
+    asides = [f"{aside} It rained in Rome, Cairo, Lima, Athens, Prague, Seoul, Kyoto and Milan." for aside in asides]
+    result = irmie.expand(table(facts[30:]), list(map("{} {}".format, texts, asides)), workdir=tmp_path)
+    assert pairs(result.new_facts) >= pairs(table(facts[:30:2]))
+    assert not result.new_facts["reason"].str.contains("the whole document").any()
 
 
 def test_the_document_judges_a_sentence_s_pair_whatever_its_likeliest_types(covered, tmp_path):
