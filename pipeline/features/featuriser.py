@@ -54,11 +54,11 @@ def path_words(candidates: Candidates) -> Iterator[list[int]]:
 
 
 def word_features(words: Sequence[str]) -> np.ndarray:
-    """The hashes of the fine features that these words give where they lie on or beside a path."""
+    """A row for each word: the hashes of the fine features that it gives where it lies on or beside a path."""
     stems = stem_symbols(words)
     runs = [(fine.NODE, BLANK), *((fine.BESIDE, side) for side in (BLANK, HEAD, TAIL))]
     states = [(template, hash_columns(template, 4, stems, side, BLANK, BLANK)) for template, side in runs]
-    return np.concatenate([_with_template(template, state) for template, state in states]).astype(np.uint32)
+    return np.column_stack([_with_template(template, state) for template, state in states]).astype(np.uint32)
 
 
 @register_jitable

@@ -82,7 +82,7 @@ class FeatureMatrix:
         width = max(_DENSE_CELLS // max(own.shape[0], 1), 1)
         for start in range(0, len(used), width):
             block = used[start : start + width]
-            sums[:, block] = self.counts @ own[:, block].toarray()
+            sums[:, block] = _sum_rows(*unsigned_arrays(self.counts), own[:, block].toarray(order="C"))
         return sums
 
     def save(self, path: Path) -> None:
@@ -123,6 +123,17 @@ def _number_sorted(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             count += 1
         places[position] = count - 1
     return places, distinct[:count].copy()
+
+
+@compiled(nogil=True)
+def _sum_rows(bounds: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """SciPy's product would first make a copy of the counts as floats, though all are 1."""
+    sums = np.zeros((len(bounds) - 1, weights.shape[1]), weights.dtype)
+    for row in range(len(sums)):
+        for column in columns[bounds[row] : bounds[row + 1]]:
+            for place in range(weights.shape[1]):
+                sums[row, place] += weights[column, place]
+    return sums
 
 
 @compiled(nogil=True)

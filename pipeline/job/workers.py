@@ -62,7 +62,7 @@ class Workers:
                 raise IrmieError("a worker process was killed or lost", remedy, self.scheduler) from error
 
     def _results(self, function: Callable[..., Result], calls: Sequence[tuple]) -> Iterator[Result]:
-        if not self.scheduler and (len(calls) < 2 or self.cores == 1):
+        if not (self.scheduler or self._pool) and (len(calls) < 2 or self.cores == 1):
             yield from (function(*call) for call in calls)
             return
         self._pool = self._pool or self._start()

@@ -40,7 +40,7 @@ def link_short_names(mentions: list[Mention], lexicon: Lexicon) -> None:
     neighbours = np.array([m.options[0] for m in named if m.options and not m.is_ambiguous], np.uint64)
     if not len(neighbours) or not (shortened := _shortened(named)):
         return
-    keys = name_keys([short for _, short, _ in shortened])[0]
+    keys = np.array([key for _, key, _ in shortened], np.uint64)
     starts, ends = (np.searchsorted(lexicon.short_key, keys, side) for side in ("left", "right"))
     for (mention, _, is_place), start, end in zip(shortened, starts, ends, strict=True):
         spelled = [e for e in lexicon.short_entity[start:end].tolist() if (lexicon.entity_type[e] == PLACE) == is_place]
@@ -48,17 +48,17 @@ def link_short_names(mentions: list[Mention], lexicon: Lexicon) -> None:
             mention.options, mention.is_variant = options, True
 
 
-def _shortened(named: list[Mention]) -> list[tuple[Mention, str, bool]]:
-    """Each mention that may have a short name in the KB, that name, and whether it is a place's.
+def _shortened(named: list[Mention]) -> list[tuple[Mention, int, bool]]:
+    """Each mention that may have a short name in the KB, that name's key, and whether it is a place's.
 
     A firm's is its first word, if only a legal form follows, or if the document uses the word and for no other firm.
     """
     firms = [(m, own.text) for m in named if (own := core_of(m.text)).mark]
     lone_words = {m.words[0] for m in named if len(m.words) == 1}
-    found = [(m, m.text, True) for m in named if m.type == PLACE and not m.options]
+    found = [(m, m.key, True) for m in named if m.type == PLACE and not m.options]
     for mention, core in firms:
         word = core.split()[0]
         is_only_one = all(other == core for _, other in firms if other.split()[0] == word)
         if not mention.options and (word == core or (word in lone_words and is_only_one)):
-            found.append((mention, word, False))
+            found.append((mention, int(name_keys([word])[0][0]), False))
     return found

@@ -14,7 +14,6 @@ from pipeline.learn.bag_regression import BagRegression
 from pipeline.learn.document_model import DocumentModel
 from pipeline.learn.estimator import Estimator
 from pipeline.learn.feedback import Feedback
-from pipeline.learn.linear import LinearEstimator
 from pipeline.learn.multir import MultiR
 from pipeline.learn.ranker import PassageRanker
 from pipeline.learn.supervision import Supervision
@@ -59,9 +58,9 @@ class System:
         return self.feedback.rank(data, lambda rows: scorer.probabilities(ranker, features[rows]))
 
     def can_learn(self, data: Supervision) -> np.ndarray:
-        """For each relation, whether the extractor finds enough evidence for it."""
-        assert isinstance(self.extractor, LinearEstimator)
-        return self.extractor.clone().fit(data).supported_
+        """For each relation, whether the extractor finds enough evidence for it. With many facts, one epoch shows."""
+        assert isinstance(self.extractor, BagRegression)
+        return self.extractor.clone(epochs=1).fit(data).supported_
 
     def log_odds(self, data: Supervision) -> np.ndarray:
         """Learn the extractor, and score all training candidates with it: NaN for a relation that it cannot learn."""

@@ -9,9 +9,9 @@ from scipy import sparse
 
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import Shard
-from pipeline.data.tokens import SUBJECTS
+from pipeline.data.tokens import SUBJECTS, Tokens
 from pipeline.features.featuriser import word_features
-from pipeline.features.hashing import stem
+from pipeline.features.hashing import hash_texts, stem
 from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.bridges import find_bridges
 from pipeline.learn.linear import LinearEstimator
@@ -39,7 +39,8 @@ def score_bridges(
     pairs, is_item = bridges.pairs[open_], is_item[open_]
     if not len(pairs):
         return bridges[open_], np.zeros((0, len(signatures)), np.float32)
-    cued = _cues(shard, extractor, statement_words)[shard.sentence[np.where(is_item, pairs[:, 0], pairs[:, 1])]]
+    sentences = shard.sentence[np.where(is_item, pairs[:, 0], pairs[:, 1])]
+    cued = _cues(shard.tokens, sentences, extractor, statement_words)
     both_ways = Candidates(shard, np.concatenate([pairs, pairs[:, ::-1]]))
     fits = signatures[:, kind[both_ways.head], kind[both_ways.tail]].T
     scores = fits * np.tile(cued * np.where(is_item, priors[1], priors[0])[:, None], (2, 1))
@@ -52,15 +53,23 @@ def _subject_types(shard: Shard) -> np.ndarray:
     return shard.sentence[rows].astype(np.int64) << 16 | shard.mentions.type[rows]
 
 
-def _cues(shard: Shard, extractor: LinearEstimator, statement_words: Sequence[Sequence[str]]) -> np.ndarray:
-    """Whether each sentence has a word that the extractor takes for each relation, or that is in its statements."""
-    tokens, words = shard.tokens, shard.tokens.lower.values
-    hashes = word_features(words).reshape(-1, len(words)).T
+def _cues(
+    tokens: Tokens, sentences: np.ndarray, extractor: LinearEstimator, statement_words: Sequence[Sequence[str]]
+) -> np.ndarray:
+    """Whether each of these has a word that the extractor takes for each relation, or that is in its statements."""
+    content = np.flatnonzero(np.isin(tokens.sentence, sentences) & ~tokens.stop & tokens.word.map(str.isalpha))
+    codes, column = np.unique(tokens.word.codes[content], return_inverse=True)
+    words = [tokens.lower.values[code] for code in codes.tolist()]
+    hashes = word_features(words)
     features = FeatureMatrix.from_hashes(np.arange(len(words) + 1) * hashes.shape[1], hashes.ravel())
     is_cue = extractor.decision_function(features) - extractor.biases_ > _CUE_WEIGHT
-    stems = np.array([stem(word, strip_ending=True) for word in words])
+    stems = _stems(words)
     for relation, own in enumerate(statement_words):
-        is_cue[:, relation] |= np.isin(stems, [stem(word.lower(), strip_ending=True) for word in own])
-    content = np.flatnonzero(~tokens.stop & tokens.word.map(str.isalpha))
-    cells = np.ones(len(content), np.int32), (tokens.sentence[content], tokens.word.codes[content])
-    return sparse.csr_array(cells, shape=(len(tokens.sentence_bounds) - 1, len(words))) @ is_cue.astype(np.int32) > 0
+        is_cue[:, relation] |= np.isin(stems, _stems(own))
+    cells = np.ones(len(content), np.int32), (tokens.sentence[content], column)
+    has_word = sparse.csr_array(cells, shape=(len(tokens.sentence_bounds) - 1, len(words)))
+    return has_word[sentences] @ is_cue.astype(np.int32) > 0
+
+
+def _stems(words: Sequence[str]) -> np.ndarray:
+    return hash_texts(stem(word.lower(), strip_ending=True) for word in words)

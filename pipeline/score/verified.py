@@ -61,9 +61,10 @@ class VerifiedScorer(CalibratedScorer):
         is_taught = self.taught_by_verifier_[facts["relation"]]
         odds = np.where(is_taught, self.taught_odds, self.fact_odds)
         lowered = np.where(facts["given"], facts["score"], shifted(facts["score"].to_numpy(), np.log(odds)))
-        if not is_taught.any():
-            return lowered
-        weighed = weigh_roles(facts.assign(score=lowered), documents, self.role_lifts_, self.role_weight)
+        weighed, near = lowered.copy(), np.isin(documents, documents[is_taught])
+        if near.any():
+            own = facts.assign(score=lowered)[near]
+            weighed[near] = weigh_roles(own, documents[near], self.role_lifts_, self.role_weight)
         return np.where(is_taught, weighed, lowered)
 
     def min_mean_score(self, extractor: BagRegression) -> np.ndarray | float:
