@@ -18,6 +18,7 @@ from pipeline.model.extraction import score_candidates
 from pipeline.model.files import load_model
 from pipeline.text.shards import read_documents, read_manifest
 from pipeline.verify.final_check import CHECKS_A_FACT, Verification
+from pipeline.verify.implications import likeliest_rivals
 from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
 from pipeline.verify.student import Student
 
@@ -79,4 +80,5 @@ def _likely_mentions(candidates: Candidates, scores: np.ndarray, verification: V
     """Those that a final check might read, by their rows among the candidates."""
     row, relation = np.nonzero((scores >= verification.final_check.floor) & (verification.alternatives() > 0))
     head, tails = candidates[row].entities[0], tail_readings(candidates[row])
-    return pd.DataFrame({"head": head, "relation": relation, **tails, "score": scores[row, relation]}, row)
+    likely = pd.DataFrame({"head": head, "relation": relation, **tails, "score": scores[row, relation]}, row)
+    return likely.assign(rival=likeliest_rivals(scores[row], relation))

@@ -146,16 +146,19 @@ def find_evidence(
 
 
 def teach_student(
-    out: Path, workers: Workers, cache: Path, extractor: Path, evidence: Path, parameters: Assignments
+    out: Path, workers: Workers, cache: Path, kb: Path, extractor: Path, evidence: Path, parameters: Assignments
 ) -> None:
     """Give the model a student, if the corpus has enough sentences to teach one."""
     from dataclasses import replace
 
     import pandas as pd
 
+    from kb.knowledge import KnowledgeBase
     from pipeline.job.checks import CachedVerifier
+    from pipeline.label.matching import FactIndex
     from pipeline.model.files import load_model, save_model
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
+    from pipeline.verify.implications import label_ceilings
     from pipeline.verify.statements import check_relations
 
     student, model = VERIFIED_FACT_SYSTEM.with_parameters(parameters).student, load_model(extractor)
@@ -164,7 +167,9 @@ def teach_student(
     lessons = pd.read_parquet(evidence / "lessons.parquet")
     if len(lessons) >= student.min_lessons:
         judge = CachedVerifier(model.verification.verifier, cache, workers.map)
-        answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), model.verification.statements)
+        given, statements = FactIndex.of_kb(KnowledgeBase.load(kb), model.inverses), model.verification.statements
+        answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), statements)
+        lessons["ceiling"] = label_ceilings(lessons, answers.log_odds, statements, given, judge)
         taught = student.clone().fit(lessons, answers, len(model.relations))
         model = replace(model, verification=model.verification._replace(student=taught))
     save_model(model, out)

@@ -47,7 +47,7 @@ class Student(Storable):
     biases_: np.ndarray = learned()
 
     def fit(self, lessons: pd.DataFrame, answers: Answers, relations: int) -> Self:
-        """Each lesson has `relation`, the extractor's `score`, `given`, and a `verdict` of 1, 0 or NaN."""
+        """Each lesson has `relation`, the extractor's `score`, `given`, a `ceiling` and a `verdict` of 1, 0 or NaN."""
         from sklearn.linear_model import Ridge  # slow to import, and of no use to a worker
 
         target, weight = self._teach(lessons, answers.log_odds)
@@ -68,7 +68,7 @@ class Student(Storable):
         """Each lesson's label, from 0 to 1, and its weight."""
         given, verdict = lessons["given"].to_numpy(), lessons["verdict"].to_numpy(float)
         said = log_odds_of(lessons["score"].to_numpy()) + self.verifier_weight * log_odds
-        taught = expit(self.sharpness * (said + self.fact_odds * given))
+        taught = np.minimum(expit(self.sharpness * (said + self.fact_odds * given)), lessons["ceiling"].to_numpy())
         is_decided = ~np.isnan(verdict)
         return np.where(is_decided, verdict, taught), np.where(is_decided | given, self.known_weight, 1)
 

@@ -18,7 +18,7 @@ def lessons(seed):
     vectors, relation = random.normal(size=(SIZE, 8)), np.arange(SIZE) % 2
     truth = vectors[np.arange(SIZE), relation]
     table = pd.DataFrame({"relation": relation, "score": expit(2 * truth + 3 * random.normal(size=SIZE))})
-    return table.assign(given=False, verdict=np.nan), Answers(np.zeros(SIZE), vectors), truth > 0
+    return table.assign(given=False, ceiling=1.0, verdict=np.nan), Answers(np.zeros(SIZE), vectors), truth > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -36,6 +36,13 @@ def test_a_verdict_overrules_the_teacher_and_a_given_fact_sways_it():
 
     assert mean(table.assign(verdict=0.0)) == pytest.approx(0, abs=1e-6)
     assert mean(table.assign(given=True)) > mean(table) + 0.1
+
+
+def test_a_ceiling_binds_the_teacher_and_not_the_user():
+    table, answers, _ = lessons(0)
+    table = table.assign(score=0.999, ceiling=0.3, verdict=table["relation"].map({1: 1.0}))
+    predicted = Student(penalty=1e-6).fit(table, answers, 2).predict(answers.vectors, table["relation"].to_numpy())
+    assert predicted == pytest.approx(np.where(table["relation"], 1, 0.3), abs=1e-3)
 
 
 def test_a_relation_without_lessons_gets_what_all_share():
