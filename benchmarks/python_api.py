@@ -13,7 +13,7 @@ from benchmarks.timing import hardware
 from pipeline.text.gold import read_gold
 from pipeline.verify.source import DEFAULT_VERIFIER, NO_VERIFIER
 
-_SINGLE, _MANY = 100, 200
+_SINGLE, _MANY = 100, 1_000
 
 
 def run(data: Path, work: Path) -> str:

@@ -16,8 +16,10 @@ from pipeline.learn.supervision import TRIPLE
 from pipeline.model.evidence import extract_evidence
 from pipeline.model.extraction import score_candidates
 from pipeline.model.files import load_model
+from pipeline.model.model import TrainedModel
+from pipeline.score.verified import VerifiedScorer
 from pipeline.text.shards import read_documents, read_manifest
-from pipeline.verify.final_check import CHECKS_A_FACT, Verification
+from pipeline.verify.final_check import CHECKS_A_FACT
 from pipeline.verify.implications import likeliest_rivals
 from pipeline.verify.passages import PASSAGE_COLUMNS, cut_passages
 from pipeline.verify.student import Student
@@ -68,17 +70,22 @@ def _read_shard(
 ) -> tuple[tuple[pd.DataFrame, pd.DataFrame], pd.DataFrame]:
     """The evidence, and the likely mentions. Of a shard outside the sample, only those of decided facts."""
     model, documents = load_model(folder), read_documents(files.text)
-    assert model.verification
     candidates, scores = score_candidates(files.load(), model)
-    likely = _likely_mentions(candidates, scores, model.verification)
+    likely = _likely_mentions(candidates, scores, model)
     likely = likely[decided.hold(likely) | sampled]
     passages = cut_passages(candidates[likely.index.to_numpy()], documents)
     return extract_evidence(candidates, scores, documents, model), likely.reset_index(drop=True).join(passages)
 
 
-def _likely_mentions(candidates: Candidates, scores: np.ndarray, verification: Verification) -> pd.DataFrame:
-    """Those that a final check might read, by their rows among the candidates."""
-    row, relation = np.nonzero((scores >= verification.final_check.floor) & (verification.alternatives() > 0))
+def _likely_mentions(candidates: Candidates, scores: np.ndarray, model: TrainedModel) -> pd.DataFrame:
+    """Those that a final check might read, by their rows among the candidates.
+
+    Review decisions move all scores of a relation. The floor moves with them, so that the lessons stay.
+    """
+    assert model.verification
+    assert isinstance(model.scorer, VerifiedScorer)
+    floors = model.scorer.after_review(model.verification.final_check.floor)
+    row, relation = np.nonzero((scores >= floors) & (model.verification.alternatives() > 0))
     head, tails = candidates[row].entities[0], tail_readings(candidates[row])
     likely = pd.DataFrame({"head": head, "relation": relation, **tails, "score": scores[row, relation]}, row)
     return likely.assign(rival=likeliest_rivals(scores[row], relation))

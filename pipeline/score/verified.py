@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from kb.graph import with_mirrors
 from pipeline.learn.bag_regression import BagRegression, HeldOut
@@ -50,12 +51,23 @@ class VerifiedScorer(CalibratedScorer):
 
     taught_by_verifier_: np.ndarray = learned()
     role_lifts_: np.ndarray = learned()
+    unreviewed_: np.ndarray = learned()  # each relation's slope and offset, had there been no review decisions
 
     def fit(self, extractor: BagRegression, data: Supervision) -> Self:
         self.taught_by_verifier_ = np.array([bags is not None and _is_checked(bags) for bags in extractor.held_out_])
         given = with_mirrors(data.given, data.training.structure.inverse)
         self.role_lifts_ = role_lifts(given, data.training.signatures).astype(np.float32)
-        return super().fit(extractor, data)
+        super().fit(extractor, data)
+        self.unreviewed_ = np.column_stack([self.slopes_, self.offsets_])
+        for relation, bags in enumerate(extractor.held_out_):
+            if bags is not None and bags.reviewed.any():
+                self.unreviewed_[relation] = self._calibrate_unreviewed(bags, float(extractor.density_))
+        return self
+
+    def after_review(self, score: float) -> np.ndarray:
+        """For each relation, what the review decisions have made of this score."""
+        slopes, offsets = self.unreviewed_.T
+        return expit(self.slopes_ * (logit(score) - offsets) / slopes + self.offsets_)
 
     def weigh_together(self, facts: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
         is_taught = self.taught_by_verifier_[facts["relation"]]

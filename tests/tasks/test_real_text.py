@@ -136,7 +136,7 @@ def test_a_kb_that_covers_the_corpus_teaches_what_documents_imply(covered):
 
 def test_documents_that_name_many_things_in_passing_are_judged_by_their_sentences(tmp_path):
     texts, facts = firms_and_homes()
-    firms = [firm for firm, _, _ in facts]
+    firms = [firm for firm, _, _ in facts[:30]]
     asides = [" ".join(f"{firm} was quiet." for firm in random.Random(text).sample(firms, 12)) for text in texts]
     asides = [f"{aside} It rained in Rome, Cairo, Lima, Athens, Prague, Seoul, Kyoto and Milan." for aside in asides]
     result = irmie.expand(table(facts[30:]), list(map("{} {}".format, texts, asides)), workdir=tmp_path)
