@@ -25,6 +25,7 @@ from kb.readers.wide_layout import (
     entity_columns,
     head_column,
     is_long_or_headless,
+    numbered_columns,
 )
 
 _ROW_NUMBER = re.compile(r"|id|no|nr|key|ref|row|index|indexlevel0|unnamed\d+")
@@ -72,6 +73,12 @@ def _unpivot(table: pd.DataFrame, columns: Mapping[str, str], report: Report) ->
         ids = table[things[name].get("id", name)] if name in things else table[name]
         return ids.mask(ids == "", table[name])
 
+    relations = {name: name.removesuffix("Label") if name in things else name for name in others}
+    for relation, group in numbered_columns(table, [name for name in others if name not in things]).items():
+        relations |= dict.fromkeys(group, relation)
+        cause = f"the columns {', '.join(group)} were read as one relation"
+        report(IrmieError(cause, "If they mean different things, give them different words."))
+
     heads, facts, unused = cells_of(head), [], []
     for name in others:
         cells = cells_of(name) if name in things else split_lists(as_typed.loc[table.index, name], name)
@@ -87,8 +94,8 @@ def _unpivot(table: pd.DataFrame, columns: Mapping[str, str], report: Report) ->
         # A price of 7 is not the entity whose id is 7, unless the sheet gives entities by number.
         is_value = tails.str.fullmatch(NUMERIC) & (not heads_are_numbers and not REFERENCE.fullmatch(name))
         kinds = is_value.map({True: VALUE, False: ""})
-        relation = name.removesuffix("Label") if name in things else name
-        facts.append(pd.DataFrame({"head": heads[tails.index], "relation": relation, "tail": tails, "kind": kinds}))
+        ends = {"head": heads[tails.index], "relation": relations[name], "tail": tails}
+        facts.append(pd.DataFrame({**ends, "kind": kinds}))
     if not facts:
         raise TableShapeError("it has no column of names or values")
     rows = pd.concat(facts)

@@ -14,6 +14,8 @@ from kb.readers.columns import ENTITIES, FACTS, Columns, TableShapeError, cell_t
 PREFIX = "column "  # keeps a user's column from being taken for one of ours
 REFERENCE = re.compile(r".*([\W_][Ii][Dd]|[a-z]I[Dd])")  # "Deal ID", "owner_id", "ownerId"
 NUMERIC = r"[-+(]?[$€£¥]? ?\d[\d .,:/TZ%+)-]*"  # a number or a date
+_NUMBERED = re.compile(r"(?P<stem>.*[^\W\d_]{4})[ _#]*[1-9]\d?")  # "Owner 2", but neither "P31" nor "Owner 2020"
+_SAYS_NOTHING = {"column", "field", "relation", "property", "attribute"}
 _RELATION_NAME = "|".join(
     (
         "[a-z]+(_[a-z]+)+",  # made_by
@@ -101,6 +103,17 @@ def _holds_names(table: pd.DataFrame, name: str) -> bool:
     cells = table.loc[table[name] != "", name]
     is_reference = header_key(name) in ("id", "no", "nr", "key", "ref", "date") or REFERENCE.fullmatch(name)
     return not is_reference and cells.str.contains(r"^\W*\d|^\w+ \d+, \d{4}$").mean() < 0.5
+
+
+def numbered_columns(table: pd.DataFrame, names: Sequence[str]) -> dict[str, list[str]]:
+    """The relations whose tails are spread over several columns of names, such as "Owner 1" and "Owner 2"."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        numbered = _NUMBERED.fullmatch(name)
+        stem = numbered["stem"] if numbered else name
+        if header_key(stem) not in _SAYS_NOTHING and _holds_names(table, name):
+            groups.setdefault(stem, []).append(name)
+    return {stem: group for stem, group in groups.items() if len(group) > 1}
 
 
 def is_long_or_headless(table: pd.DataFrame, others: list[str]) -> bool:

@@ -70,6 +70,28 @@ def test_the_head_may_be_chosen(write, triples):
     assert triples(write("f.csv", "Chief,Firm\nIda,Bolt\n"), columns={"head": "Chief"}) == {("Ida", "Firm", "Bolt")}
 
 
+@pytest.mark.parametrize("header", ["Owner 1,Owner 2", "Owner,Owner 2", "Owner_1,Owner_2", "Owner1,Owner #12"])
+def test_numbered_columns_of_names_are_one_relation(write, triples, caplog, header):
+    path = write("f.csv", f"Firm,{header}\nBolt,Ida,Bo\nVale,Ann,\n")
+    assert triples(path) == {("Bolt", "Owner", "Ida"), ("Bolt", "Owner", "Bo"), ("Vale", "Owner", "Ann")}
+    assert "were read as one relation" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Column 1,Column 2", "Ida,Bo"),
+        ("P19,P20", "Oslo,Perth"),
+        ("Owner 2019,Owner 2020", "Ida,Bo"),
+        ("Owner 1,Chief 2", "Ida,Bo"),
+        ("Phase 1,Phase 2", "1987,1989"),
+    ],
+)
+def test_other_numbered_columns_stay_apart(write, triples, header, cells):
+    facts = {("Bolt", *fact) for fact in zip(header.split(","), cells.split(","), strict=True)}
+    assert triples(write("f.csv", f"Firm,{header}\nBolt,{cells}\n")) == facts
+
+
 def test_columns_that_hold_no_facts_are_named(write, triples, caplog):
     path = write("f.csv", "Buyer,Target,Done,Site,Source\nBolt,Tone,yes,https://example.org,Press\n")
     assert triples(path) == {("Bolt", "Target", "Tone")}
