@@ -63,7 +63,7 @@ def apply_model(job: Job, model: Path, min_score: float | None) -> Iterator[tupl
     tokens, text = token_files(job.build("tokens")), job.build("text")
     trained, wanted, shards = load_model(model), Wanted(min_score, job.settings.accept_score), read_manifest(text)
     verification = trained.verification
-    verifier = CachedVerifier(verification.verifier, job.workdir / CACHE, job.workers.map) if verification else None
+    verifier = CachedVerifier(verification.verifier, job.workdir / CACHE, job.workers) if verification else None
     characters = sum(shard.characters for shard in shards)
     limit = check_limit(job.settings.max_checks, EXTRACT_CHECKS, characters)
     calls = [(text / shard.file, file, model, wanted) for shard, file in zip(shards, tokens, strict=True)]

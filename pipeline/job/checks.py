@@ -9,8 +9,9 @@ import numpy as np
 import xxhash
 
 from pipeline.code_digest import code_digest, digest
-from pipeline.data.shard import MapShards
+from pipeline.job.workers import Workers
 from pipeline.verify.answers import NO_ANSWERS, Answers, Check
+from pipeline.verify.gpu import has_gpu
 from pipeline.verify.source import provide_verifier
 
 _BATCHES, _MAX_BATCH = 8, 200  # a call's checks are cut into about this many batches, of at most this size
@@ -19,8 +20,8 @@ _BATCHES, _MAX_BATCH = 8, 200  # a call's checks are cut into about this many ba
 class CachedVerifier:
     """The answers are appended to one file as they come in. Only the process that holds the workdir writes it."""
 
-    def __init__(self, name: str, cache: Path, map_shards: MapShards) -> None:
-        self.name, self.map_shards, files = name, map_shards, provide_verifier(name)
+    def __init__(self, name: str, cache: Path, workers: Workers) -> None:
+        self.name, self.workers, files = name, workers, provide_verifier(name)
         self.path = cache / f"checks-{digest(files.version, code_digest(_run.__code__))}.bin"
         self.record = np.dtype([("key", "<u8"), ("log_odds", "<f4"), ("vector", "<f2", files.width)])
         # A killed run may have left half an answer.
@@ -36,7 +37,9 @@ class CachedVerifier:
         size = min(len(missing) // _BATCHES + 1, _MAX_BATCH)
         starts = range(0, len(missing), size)
         calls = [(self.name, new_checks[start : start + size]) for start in starts]
-        for start, answers in zip(starts, self.map_shards(_run, calls, "Verifying"), strict=True):
+        # Each local worker would put its own copy of the model on the one GPU.
+        workers = Workers(processes=1) if calls and not self.workers.scheduler and has_gpu() else self.workers
+        for start, answers in zip(starts, workers.map(_run, calls, "Verifying"), strict=True):
             self._keep(new_keys[start : start + size], answers)
         found = np.asarray(self._stored()[[self.rows[key] for key in keys]])
         return Answers(found["log_odds"], found["vector"])

@@ -33,7 +33,7 @@ def choose_statements(
     assert chooser
     data = load_supervision(KnowledgeBase.load(kb), matches, features)
     read = passage_reader(data, mentions, workers.map, wordings=True)
-    trials, judge = gather_trials(data, load_written(kb), read), CachedVerifier(verifier, cache, workers.map)
+    trials, judge = gather_trials(data, load_written(kb), read), CachedVerifier(verifier, cache, workers)
     save_statements([chooser.choose(trial, judge) for trial in trials], out)
 
 
@@ -63,7 +63,7 @@ def feed_back(
     loop = system.loop if feedback_threshold is None else system.loop.clone(threshold=feedback_threshold)
     data = load_supervision(KnowledgeBase.load(kb), matches, features)
     read = passage_reader(data, mentions, workers.map)
-    judge = CachedVerifier(verifier, cache, workers.map)
+    judge = CachedVerifier(verifier, cache, workers)
     checked, added = loop.run(data, worded, system, read, judge)
     checked.to_parquet(out / "checked.parquet")
     added.to_parquet(out / "feedback.parquet")
@@ -166,7 +166,7 @@ def teach_student(
     assert model.verification
     lessons = pd.read_parquet(evidence / "lessons.parquet")
     if len(lessons) >= student.min_lessons:
-        judge = CachedVerifier(model.verification.verifier, cache, workers.map)
+        judge = CachedVerifier(model.verification.verifier, cache, workers)
         given, statements = FactIndex.of_kb(KnowledgeBase.load(kb), model.inverses), model.verification.statements
         answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), statements)
         lessons["ceiling"] = label_ceilings(lessons, answers.log_odds, statements, given, judge)
@@ -207,7 +207,7 @@ def train_on_seeds(
         bags = training.collect_bags(system, knowledge, pairs, written, decisions, list_shards(mentions), workers.map)
     model = training.train_on_seeds(system, bags, knowledge, pairs, load_lexicon(mentions), spacy_model)
     trial = seed_trial(bags, name, load_written(kb).get(name, []), symmetric=bool(model.relations["inverse"].any()))
-    statements = system.chooser.choose(trial, CachedVerifier(verifier, cache, workers.map))
+    statements = system.chooser.choose(trial, CachedVerifier(verifier, cache, workers))
     save_model(training.with_verification(model, system, verifier, [statements]), out)
 
 
@@ -227,7 +227,7 @@ def confirm(
     trained, (found, new_entities) = load_model(model), load_evidence(evidence)
     assert trained.verification
     given = FactIndex.of_kb(KnowledgeBase.load(kb), trained.inverses)
-    judge = CachedVerifier(trained.verification.verifier, cache, workers.map)
+    judge = CachedVerifier(trained.verification.verifier, cache, workers)
     limit = check_limit(max_checks, RUN_CHECKS, sum(shard.characters for shard in read_manifest(text)))
     found, unchecked = confirm_evidence(found, given, trained.verification, judge, limit)
     save_evidence(found, new_entities, out, {"unchecked": unchecked, "check_limit": limit})

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +17,7 @@ from kb.errors import IrmieError
 from pipeline.code_digest import code_digest, digest
 from pipeline.hub import onnx_session
 from pipeline.verify.answers import NO_ANSWERS, Answers, Check
+from pipeline.verify.gpu import has_gpu
 from pipeline.verify.source import VerifierFiles, provide_verifier
 
 # From checks and a number of threads to the logits, and the vectors of `Answers`.
@@ -52,16 +51,8 @@ def _load(name: str) -> tuple[int, Model]:
 
     files = provide_verifier(name)
     has_files = all((files.folder / file).is_file() for file in ("model.safetensors", "tokenizer.json"))
-    quick = is_deberta_v3(files.config) and has_files and not _has_gpu()
+    quick = is_deberta_v3(files.config) and has_files and not has_gpu()
     return files.entailment_label, _with_onnx(files) if quick else with_transformers(files)
-
-
-def _has_gpu() -> bool:
-    if not (shutil.which("nvidia-smi") and find_spec("torch") and find_spec("transformers")):
-        return False  # without the seconds that importing PyTorch takes
-    import torch
-
-    return torch.cuda.is_available()
 
 
 def _with_onnx(files: VerifierFiles) -> Model:

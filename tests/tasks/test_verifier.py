@@ -117,5 +117,5 @@ def test_checks_on_dask_give_the_same_answers(serve, port, tmp_path):
     serve("dask", "worker", address, *local, "--no-nanny", "--nthreads=2")
     checks = [(text, "Corvane Steel supplies Pinnock Foods.") for text in TEXTS[:12]]
     with closing(Workers(scheduler=address)) as workers:
-        on_dask = CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers.map)(checks)
+        on_dask = CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers)(checks)
     assert on_dask.log_odds.tolist() == pytest.approx(answer(DEFAULT_VERIFIER, checks).log_odds.tolist())

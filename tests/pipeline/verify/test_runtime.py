@@ -10,6 +10,7 @@ import pytest
 
 from kb.errors import IrmieError
 from pipeline.job.checks import CachedVerifier
+from pipeline.job.workers import Workers
 from pipeline.verify.runtime import answer, with_transformers
 from pipeline.verify.source import DEFAULT_VERIFIER, provide_verifier
 
@@ -21,6 +22,16 @@ CHECKS = [
     ("Ann Lee was not born in Oslo.", "Ann Lee was born in Oslo."),
     ("Ann Lee visited Oslo 🎉.", "Ann Lee died in Oslo."),
 ]
+
+
+class RecordingWorkers(Workers):
+    def __init__(self, scheduler=""):
+        super().__init__(scheduler=scheduler)
+        self.checks = []
+
+    def map(self, function, calls, description):
+        self.checks.extend(check for _, checks in calls for check in checks)
+        return (function(*call) for call in calls)
 
 
 def as_lists(answers):
@@ -58,21 +69,26 @@ def test_the_quick_runtime_agrees_with_transformers():
 
 
 def test_no_check_is_made_twice_even_after_a_kill(tmp_path):
-    made = []
-
-    def map_shards(function, calls, description):
-        made.extend(check for _, checks in calls for check in checks)
-        return (function(*call) for call in calls)
-
-    first = CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)([*CHECKS[:3], CHECKS[0]])
+    workers = RecordingWorkers()
+    made = workers.checks
+    first = CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers)([*CHECKS[:3], CHECKS[0]])
     assert made == CHECKS[:3]
     (file,) = tmp_path.iterdir()
     file.write_bytes(file.read_bytes()[:-5])  # the last answer was being written
-    second = CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)(CHECKS)
+    second = CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers)(CHECKS)
     assert made == [*CHECKS[:3], *CHECKS[2:]]
-    assert as_lists(CachedVerifier(DEFAULT_VERIFIER, tmp_path, map_shards)(CHECKS)) == as_lists(second)
+    assert as_lists(CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers)(CHECKS)) == as_lists(second)
     assert (len(made), as_lists(first.take([0, 1, 2]))) == (6, as_lists(second.take([0, 1, 2])))
     assert as_lists(second) == as_lists(answer(DEFAULT_VERIFIER, CHECKS))
+
+
+@pytest.mark.parametrize(("scheduler", "on_workers"), [("", []), ("tcp://cluster:8786", CHECKS)])
+def test_with_a_gpu_only_a_cluster_shares_the_checks_out(tmp_path, monkeypatch, scheduler, on_workers):
+    monkeypatch.setattr("pipeline.job.checks.has_gpu", lambda: True)
+    workers = RecordingWorkers(scheduler)
+    answers = CachedVerifier(DEFAULT_VERIFIER, tmp_path, workers)(CHECKS)
+    assert workers.checks == on_workers
+    assert as_lists(answers) == as_lists(answer(DEFAULT_VERIFIER, CHECKS))
 
 
 def test_a_model_of_another_task_is_refused(tmp_path):
