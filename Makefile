@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 LUIGI := $(BIN)/luigi --module tasks
 
@@ -10,9 +11,10 @@ INPUTS = $(call flag,facts,FACTS) $(call flag,entities,ENTITIES) $(call flag,rel
 
 install: .venv/.compiled
 
-.venv/.installed: pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "irmie needs Python 3.11 or newer: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/.installed: pyproject.toml requirements.lock .python-version
+	@$(PYTHON) --version 2>/dev/null | grep -qF "Python $(VERSION)." || \
+		{ echo "irmie needs Python $(VERSION). Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	test -x $(BIN)/pip$(VERSION) || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -r requirements.lock -e .
 	@touch $@
 
@@ -45,4 +47,4 @@ lint: .venv/.installed
 
 # For maintainers, after a change to the dependencies. Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -q -o requirements.lock
+	uv pip compile pyproject.toml --extra dev --universal --python-version $(VERSION) --upgrade --no-header --no-annotate -q -o requirements.lock

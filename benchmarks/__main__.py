@@ -1,7 +1,5 @@
 """Run parts of the benchmark, and put each one's result between its `figures` markers in the docs."""
 
-from __future__ import annotations
-
 import argparse
 import inspect
 import re

@@ -1,7 +1,5 @@
 """What the verifier's feedback and its final check each add, from a large KB down to none."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The five systems on each data set, with default settings."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

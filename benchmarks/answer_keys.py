@@ -1,7 +1,5 @@
 """Which gold facts a run's facts match, for the simulated reviewer."""
 
-from __future__ import annotations
-
 import importlib
 import sys
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Where the data sets' files are, and Markdown tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 

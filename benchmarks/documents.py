@@ -1,7 +1,5 @@
 """The default system where its users stand: few facts, plain names and the text of their own field."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 import sys

@@ -5,8 +5,6 @@ last word. The file's first line has the numbers of labels and of features. Each
 (0 is NA and is left out), then each mention's features. Tabs part those fields, and spaces the numbers in them.
 """
 
-from __future__ import annotations
-
 import time
 from itertools import pairwise
 from pathlib import Path

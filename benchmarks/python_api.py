@@ -1,7 +1,5 @@
 """The time that `model.extract` takes, in a process that has used the model before."""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
 from statistics import median

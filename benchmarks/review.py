@@ -1,7 +1,5 @@
 """What review is worth to the model, by a simulated reviewer who answers from the gold facts."""
 
-from __future__ import annotations
-
 import random
 import shutil
 from collections.abc import Callable, Container

@@ -1,7 +1,5 @@
 """How fast the review pages are: `python -m benchmarks.review_pages WORKDIR`."""
 
-from __future__ import annotations
-
 import random
 import sqlite3
 import sys

@@ -1,7 +1,5 @@
 """Time and memory on large inputs: ten times the text, a large KB, and the result's queries and pages."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import sqlite3

@@ -1,7 +1,5 @@
 """Table 4 and Figure 3 of Bunescu and Mooney (2007), made again, with the default system beside the paper's."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

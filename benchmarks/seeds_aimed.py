@@ -1,7 +1,5 @@
 """The relation kernel with full supervision, on the ten folds of AIMed's protein interactions."""
 
-from __future__ import annotations
-
 import os
 import re
 import tarfile

@@ -8,8 +8,6 @@ To the second it writes the matrix, row by row, as little-endian doubles. Its la
 the matrix took, without starting, reading and writing.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Cross-validate an SVM on a kernel matrix, for the baselines that learn from labelled sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Time and memory of the commands that a user runs, beside stock spaCy on wiki."""
 
-from __future__ import annotations
-
 import gzip
 import json
 import shutil

@@ -1,7 +1,5 @@
 """Time a `luigi` command, and sample the memory of all its processes."""
 
-from __future__ import annotations
-
 import os
 import platform
 import re

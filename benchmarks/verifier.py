@@ -1,7 +1,5 @@
 """Checks a second, beside an unmodified transformers pipeline on the same sentences, model and cores."""
 
-from __future__ import annotations
-
 import csv
 import sys
 import time

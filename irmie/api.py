@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    Table: TypeAlias = str | os.PathLike | pd.DataFrame
-    Texts: TypeAlias = Iterable[str] | pd.DataFrame
+    type Table = str | os.PathLike | pd.DataFrame
+    type Texts = Iterable[str] | pd.DataFrame
 
 
 class Model:

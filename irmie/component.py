@@ -1,7 +1,5 @@
 """The spaCy component. It sets `doc._.facts`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc

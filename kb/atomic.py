@@ -1,7 +1,5 @@
 """Write a file or a folder whole or not at all."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import uuid

@@ -4,8 +4,6 @@ A page is addressed by the last fact before it, not by its number. Deciding a fa
 pages would then pass over others.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from typing import NamedTuple

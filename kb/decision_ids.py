@@ -3,8 +3,6 @@
 The decisions themselves are never rewritten, so they still fit if the change is taken back.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from itertools import product

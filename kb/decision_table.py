@@ -1,7 +1,5 @@
 """Read a user's table of decisions: find the fact that each row means, and name the rows that cannot be right."""
 
-from __future__ import annotations
-
 from difflib import get_close_matches
 from itertools import product
 from typing import NamedTuple

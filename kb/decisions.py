@@ -1,7 +1,5 @@
 """Rows of the table `decisions`: recording, forgetting and restoring them, inside the caller's transaction."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Make an edit of what a curator asked for, or say why it cannot be."""
 
-from __future__ import annotations
-
 from sqlalchemy import Connection, Row
 
 from kb.browse import describe_entity, list_aliases

@@ -1,7 +1,5 @@
 """Edits as rows of the table of decisions that users export and import. The column `verdict` has their kind."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from sqlalchemy import Connection

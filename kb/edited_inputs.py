@@ -1,7 +1,5 @@
 """Apply a curator's edits to what a run starts from, as if the user had changed --entities and --relations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Rows of the table `review_edits`: what a curator has said about entities and relations, rather than one fact."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Write facts with their scores and evidence, in formats that other tools and `read_knowledge` read."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import json

@@ -1,7 +1,5 @@
 """Write facts to the user's database: in one transaction, and never over a table that irmie did not make."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

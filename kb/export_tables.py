@@ -1,7 +1,5 @@
 """Write rows of facts as an Excel workbook or a Parquet file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """Read found facts a page at a time. Every query here stays on an index, however large the run."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """The KB as a graph: which relations are symmetric, inverse or one-valued, and splits that leak nothing."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A knowledge base in memory: the paper's E, R and Δ as integer columns."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass, field
 from pathlib import Path

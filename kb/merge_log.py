@@ -1,7 +1,5 @@
 """Change a run's results so that the change can be rolled back. The table `merge_log` has each step's rows."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from typing import Any

@@ -4,8 +4,6 @@ A merge is applied to the stored results, and so can be taken back at once. The 
 entity by itself. From then on, only a further run can part them.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 

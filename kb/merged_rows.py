@@ -1,7 +1,5 @@
 """Rewrite a run's results as if merged entities had been one, so that views and pages need not know of merges."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping
 

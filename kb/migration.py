@@ -1,7 +1,5 @@
 """Give a database today's tables and views. One of an earlier release gets them when it is first written to."""
 
-from __future__ import annotations
-
 from sqlalchemy import Connection, MetaData, Table
 
 from kb import schema

@@ -1,7 +1,5 @@
 """Find the entities of kb.sqlite by name or alias, whatever the case, accents, spacing and punctuation."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable

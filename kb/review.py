@@ -1,12 +1,10 @@
 """The user's decisions on facts: accept, reject, undo, and CSV in and out."""
 
-from __future__ import annotations
-
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from sqlalchemy import Connection
 
@@ -20,8 +18,6 @@ from kb.found import Triple, load_facts
 from kb.merged_entities import follow_merges
 from kb.store import connect
 from kb.user_files import note_inputs
-
-T = TypeVar("T")
 
 
 class DecidedElsewhereError(IrmieError):
@@ -75,7 +71,7 @@ def take_back(database: Path | str, change: Change) -> None:
     write(database, revert)
 
 
-def write(database: Path | str, change: Callable[[Connection], T]) -> T:
+def write[T](database: Path | str, change: Callable[[Connection], T]) -> T:
     """Wait for as long as a run takes to store its results."""
     while True:
         try:

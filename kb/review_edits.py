@@ -1,7 +1,5 @@
 """The user's edits: merge entities, part a spelling, reword a statement, and take any of those back."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

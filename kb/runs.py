@@ -4,8 +4,6 @@ A run's record is a dict with `digest`, `settings`, `summary`, `model`, `files` 
 the last run's keys, and the records of the others under `earlier`.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any

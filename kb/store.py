@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, NullPool, create_engine, delete
 from sqlalchemy.exc import DBAPIError
@@ -29,7 +29,6 @@ from kb.views import VIEWS
 if TYPE_CHECKING:
     import pandas as pd
 
-T = TypeVar("T")
 
 DATABASE = "kb.sqlite"
 _BATCH, _ROWS_A_STATEMENT = 100_000, 64
@@ -83,7 +82,7 @@ def connect(path: Path | str, write: bool = False) -> Iterator[Connection]:
     raise IrmieError("no run has finished here", "Run FullIRMIE or LearnFromSeeds with this --workdir first.", path)
 
 
-def _read(path: Path, read: Callable[[Connection], T], otherwise: T) -> T:
+def _read[T](path: Path, read: Callable[[Connection], T], otherwise: T) -> T:
     if not path.is_file():
         return otherwise
     with _transaction(path, write=False) as connection:

@@ -1,7 +1,5 @@
 """What the review queue and the random sample read: the facts that await a verdict, and those that have one."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -55,7 +53,9 @@ def verdicts_on_new_facts(connection: Connection) -> dict[int, Verdict]:
     arrays = ", ".join(f"json_group_array({column})" for column in columns)
     query = f"SELECT {arrays} FROM {DECIDED_FACTS} WHERE {STATUSES['new']}"
     ids, *fields = _columns(connection, query)
-    return dict(sorted(zip(ids, map(Verdict, *fields), strict=True), key=lambda pair: not pair[1].is_right))
+    return dict(
+        sorted(zip(ids, map(Verdict, *fields, strict=True), strict=True), key=lambda pair: not pair[1].is_right)
+    )
 
 
 def triple_of(connection: Connection, id_: int) -> Triple:

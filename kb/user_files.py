@@ -4,8 +4,6 @@ Each command notes its inputs in the workdir. An output inside a corpus folder i
 that the same command can replace it for as long as nobody else has changed it.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable, Iterator

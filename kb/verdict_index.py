@@ -3,8 +3,6 @@
 Triggers follow each decision, even one that the user changes in SQL. Whatever changes the results rebuilds the table.
 """
 
-from __future__ import annotations
-
 from sqlalchemy import Connection
 
 KEY = "decided_head, decided_relation, decided_tail"  # of a decision

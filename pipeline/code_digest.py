@@ -3,8 +3,6 @@
 It is taken from the bytecode, which Python keeps on disk. So nothing is imported, and comments do not count.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import SourceFileLoader

@@ -4,13 +4,11 @@ numba's own cache watches only the file that defines a function, so it misses a 
 that the file imports. Here the cache's folder is named by a digest of all of those.
 """
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.extending import register_jitable
@@ -18,11 +16,10 @@ from platformdirs import user_cache_path
 
 from pipeline.code_digest import code_digest, digest, module_code
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 _CONFIG: Any = numba.config  # it makes its attributes at run time
 
 
-def compiled(**options: Any) -> Callable[[Function], Function]:
+def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Like `numba.njit(cache=True, **options)`. With no folder to write to, each process compiles for itself."""
 
     def compile_(function: Function) -> Function:
@@ -36,7 +33,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     return compile_
 
 
-def subroutine(**options: Any) -> Callable[[Function], Function]:
+def subroutine[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """For a function that compiled loops call, and that makes no array or list. Called from Python, it stays Python.
 
     It counts no references to its arrays, which in a short function takes longer than the work. And it is compiled

@@ -1,7 +1,5 @@
 """Messages, progress bars and tables for the terminal."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """Pretrained models from the Hugging Face hub. Each is fetched once. Later runs do not need the hub."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Make `luigi --module tasks` a command-line tool, whose failures are one message with no traceback or password."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys
@@ -45,7 +43,7 @@ def _parse(arguments: list[str], tasks: list[str]) -> None:
     choice = f"Choose from {', '.join(tasks)}."
     try:
         with redirect_stderr(io.StringIO()) as usage, CmdlineParser.global_instance(arguments, allow_override=True):
-            workers = core().workers
+            workers = core().param_kwargs["workers"]
     except SystemExit as stop:
         if not stop.code:
             raise

@@ -1,7 +1,5 @@
 """Tasks that write a file of their own."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 

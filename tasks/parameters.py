@@ -1,13 +1,11 @@
 """Each parameter, declared once. Values arrive as text, so that `Settings` can explain a wrong one."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import luigi
 from luigi.parameter import ParameterVisibility
@@ -27,6 +25,10 @@ class Text(luigi.Parameter):
 
     def normalize(self, x: Any) -> Any:
         return "" if x is None else os.fspath(x) if isinstance(x, os.PathLike) else str(x)
+
+    if TYPE_CHECKING:  # a task has the value in place of the parameter
+
+        def __get__(self, task: object, owner: type) -> str: ...
 
 
 class Source(Text):

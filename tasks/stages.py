@@ -1,7 +1,5 @@
 """A Luigi task for each stage of `pipeline.job.graph`. Each also runs alone, given the workflow's parameters."""
 
-from __future__ import annotations
-
 import multiprocessing
 from contextlib import suppress
 from typing import ClassVar
@@ -20,7 +18,7 @@ class SharedJob(luigi.Parameter):
 
     def __init__(self) -> None:
         options = {"significant": False, "visibility": ParameterVisibility.PRIVATE}
-        super().__init__(default=None, description="Set by a workflow, for its stages", **options)  # type: ignore
+        super().__init__(default=None, description="Set by a workflow, for its stages", **options)
 
     def _warn_on_wrong_param_type(self, param_name: str, param_value: object) -> None:
         pass

@@ -1,7 +1,5 @@
 """What `--help` prints. Luigi's own lists every flag twice, and none of the tasks."""
 
-from __future__ import annotations
-
 from inspect import getdoc
 from textwrap import wrap
 

@@ -1,7 +1,5 @@
 """The two ways to learn, each of which requires the tasks of its stages and stores the results, and one to forget."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 import luigi

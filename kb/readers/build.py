@@ -1,7 +1,5 @@
 """Tables of text become a knowledge base of integers. Strings are handled once for each distinct value."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """The columns of each kind of table, and how they are found in a user's header."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

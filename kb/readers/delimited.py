@@ -137,7 +137,7 @@ def regular_table(file: TextFile, layout: Layout) -> pa.Table | None:
     while block := file.stream.read(_ARROW_BLOCK) + (end := file.stream.readline(BLOCK)):
         try:
             table = arrow_csv.read_csv(pa.BufferReader(block.encode()), *options)
-        except (pa.ArrowInvalid, UnicodeError):
+        except pa.ArrowInvalid, UnicodeError:
             return None
         repeats_header = pc.any(pc.equal(table[used[0]], layout.header[int(used[0])])).as_py()
         if len(end) == BLOCK or repeats_header or (layout.quoted and _has_odd_quotes(block, layout.separator)):

@@ -1,7 +1,5 @@
 """Tidy a table of entities, and find the entity that a fact's cell means."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

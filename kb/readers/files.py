@@ -1,7 +1,5 @@
 """Open a file, compressed or not, as bytes or as text, within the size limits."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import io
@@ -11,13 +9,11 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO, TypeVar
+from typing import Any, NamedTuple, TextIO
 
 from kb.errors import IrmieError
 from kb.readers import limits
 from kb.readers.sources import list_files
-
-T = TypeVar("T")
 
 BLOCK = 256 * 1024
 UNDECODED = re.compile("[\udc80-\udcff]")
@@ -51,7 +47,7 @@ def parts_of(path: Path, suffixes: tuple[str, ...]) -> list[tuple[str, Path]]:
     return parts
 
 
-def strictly(items: Iterable[T | IrmieError]) -> Iterator[T]:
+def strictly[T](items: Iterable[T | IrmieError]) -> Iterator[T]:
     """Readers yield the faults that they can read past. This stops at the first."""
     for item in items:
         if isinstance(item, IrmieError):

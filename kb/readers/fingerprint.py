@@ -1,7 +1,5 @@
 """Tell whether an input has changed. A rerun with nothing to do calls this, so it imports nothing heavy."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 from pathlib import Path

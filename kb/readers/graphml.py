@@ -1,7 +1,5 @@
 """Facts and entities from GraphML. An edge runs from its source to its target as written, directed or not."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree

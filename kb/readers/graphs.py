@@ -1,7 +1,5 @@
 """Files that hold facts and entities together: RDF, GraphML and the field's data sets."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 

@@ -1,7 +1,5 @@
 """The objects of a JSON Lines file, or of a JSON array."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -4,8 +4,6 @@ A comma or an "and" may also lie within one name, as in "Leeds, England" and "Bo
 for several, and each part must look like a name of its own.
 """
 
-from __future__ import annotations
-
 import re
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """Settle which entity is meant by a tail that is written out, as text or as a value, and not given by its id."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from kb.errors import IrmieError

@@ -1,7 +1,5 @@
 """Read a knowledge base or seed pairs from any supported source."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from os import PathLike, fspath
 

@@ -1,7 +1,5 @@
 """What is particular to the results of a SPARQL query, such as Wikidata's service exports."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections import Counter

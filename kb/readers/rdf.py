@@ -1,7 +1,5 @@
 """Facts and entities from RDF."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache

@@ -1,7 +1,5 @@
 """The name, aliases and type of each thing in an RDF graph, and the IRIs that exports give to ids."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress

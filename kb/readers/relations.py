@@ -1,7 +1,5 @@
 """Read the user's own statements and types for relations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The cells of an Excel sheet, as its author sees them."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from collections import defaultdict

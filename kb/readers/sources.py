@@ -1,7 +1,5 @@
 """Name and list inputs."""
 
-from __future__ import annotations
-
 import logging
 import os
 import re

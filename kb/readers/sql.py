@@ -1,7 +1,5 @@
 """Rows from a database. A source is a SQLAlchemy URL, `#`, and a table or a query."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -77,7 +75,7 @@ def split_source(source: str) -> tuple[URL, str]:
         raise IrmieError("the database URL names no table or query", remedy, redact(source))
     try:
         url = make_url(re.sub("^postgres://", "postgresql://", parts[1]))
-    except (SQLAlchemyError, ValueError):
+    except SQLAlchemyError, ValueError:
         url = None
     wanted = parts[2].strip()
     # An @ past the first means that part of the password was taken for the host, and would show in errors.

@@ -1,7 +1,5 @@
 """Any table as text columns under our names, with every required cell filled."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path

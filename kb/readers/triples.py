@@ -1,7 +1,5 @@
 """The statements of an RDF file, and the text that its literals stand for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

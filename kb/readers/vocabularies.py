@@ -3,8 +3,6 @@
 Wikidata's part follows the Wikibase RDF dump format, and so holds for any Wikibase.
 """
 
-from __future__ import annotations
-
 import re
 from enum import Enum, auto
 from functools import lru_cache

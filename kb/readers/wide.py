@@ -1,7 +1,5 @@
 """Facts from a wide sheet, which has a row for each entity and a column for each relation."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """Tell whether a table is a wide sheet, and which of its columns name the entities."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Compose accents that are stored apart from their letters, as macOS and many PDFs store them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from typing import NamedTuple

@@ -9,8 +9,6 @@ The parser is arc-eager, with the repairs of Honnibal and Johnson (2015). Tokens
     BREAK   starts a sentence after the next token
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -42,7 +40,7 @@ def parse(parser: Any, docs: list[Doc]) -> None:
     offset = np.where(is_root, 0, head - np.arange(len(head))).astype(np.uint64)
     arcs = np.column_stack([offset, np.where(is_root, labels[-1], labels[move])])
     for doc, own in zip(docs, np.split(arcs, bounds[1:-1]), strict=True):
-        doc.from_array(["HEAD", "DEP"], own)  # type: ignore[arg-type]
+        doc.from_array(["HEAD", "DEP"], own)
         for postprocess in parser.postprocesses:
             postprocess(doc)
 

@@ -4,8 +4,6 @@ Such a passage is first tagged in lower case. Its names are the words that the r
 that the pipeline half takes for names even so, and those that it does not know.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set

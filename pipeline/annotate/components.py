@@ -1,7 +1,5 @@
 """Load a spaCy pipeline, without the components that cannot change what irmie reads of it."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -54,7 +52,7 @@ def _unneeded(folder: Path) -> list[str]:
             return all(map(_is_idle_rule, srsly.read_msgpack(folder / name / "patterns")))
         return factory in _LEMMATIZERS
 
-    return [*off, *others] if all(map(is_idle, others, others.values())) else off
+    return [*off, *others] if all(map(is_idle, others, others.values(), strict=True)) else off
 
 
 def _is_idle_rule(rule: dict[str, Any]) -> bool:

@@ -4,8 +4,6 @@ Each distinct word of a batch is embedded once, a convolution takes a third fewe
 maxout, layer norm and residual are one loop.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

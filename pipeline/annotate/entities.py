@@ -1,7 +1,5 @@
 """Greedy decoding of spaCy's entity recogniser, with its own weights and the same result."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -3,8 +3,6 @@
 That takes evidence: another script, or another language's stop words. A list of products has neither, and is read.
 """
 
-from __future__ import annotations
-
 import runpy
 import unicodedata
 from collections import Counter

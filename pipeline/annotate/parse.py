@@ -1,7 +1,5 @@
 """Run spaCy over a shard of text. The result does not depend on the KB, so no change to it parses text again."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator

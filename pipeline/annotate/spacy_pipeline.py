@@ -1,7 +1,5 @@
 """Find the spaCy pipeline that the settings name, fetching the default one if need be."""
 
-from __future__ import annotations
-
 import json
 import tempfile
 from concurrent.futures import ThreadPoolExecutor

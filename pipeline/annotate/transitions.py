@@ -3,8 +3,6 @@
 spaCy's own loop takes the interpreter lock several times for each move, which costs more than the network does.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The words that a spaCy pipeline knows, and how it has seen them capitalised."""
 
-from __future__ import annotations
-
 import json
 from functools import cache
 from pathlib import Path

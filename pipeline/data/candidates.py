@@ -1,7 +1,5 @@
 """A candidate is an ordered pair of mentions that may state a fact, with the text that would state it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple

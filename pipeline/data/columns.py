@@ -1,7 +1,5 @@
 """Columns of numbers or strings, in memory and in Parquet."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Documents, as every corpus reader yields them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 MAX_PASSAGE = 5_000  # characters that are parsed in one piece

@@ -1,7 +1,5 @@
 """The mentions of one shard, as columns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

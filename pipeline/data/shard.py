@@ -1,19 +1,15 @@
 """A shard: some documents, annotated and linked. It is the unit of parallel work."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from pipeline.data.mentions import Mentions
 from pipeline.data.tokens import Tokens
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +46,8 @@ class ShardFiles(NamedTuple):
 class MapShards(Protocol):
     """Gives `function(*call)` for each call, in order, perhaps from other processes or machines."""
 
-    def __call__(self, function: Callable[..., Result], calls: Sequence[tuple], description: str) -> Iterator[Result]:
+    def __call__[Result](
+        self, function: Callable[..., Result], calls: Sequence[tuple], description: str
+    ) -> Iterator[Result]:
         """The description labels a progress bar."""
         ...

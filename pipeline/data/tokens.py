@@ -1,7 +1,5 @@
 """The tokens of one shard, as columns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A value is a date or an amount. Its identity is what it means, and not how it is spelled."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 KINDS = DATE, MONEY, PERCENT, QUANTITY, NUMBER = "DATE", "MONEY", "PERCENT", "QUANTITY", "NUMBER"

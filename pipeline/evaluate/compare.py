@@ -1,7 +1,5 @@
 """Train several systems on the same inputs, and judge each on gold sentences or on hidden facts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Judge a run by the facts that were hidden from it."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 import numpy as np

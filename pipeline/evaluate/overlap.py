@@ -1,7 +1,5 @@
 """Find the gold rows that are also training text. A system may have learned their answers from the KB."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The outcomes of several systems as tables, as JSON and as a precision-recall plot."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from pathlib import Path

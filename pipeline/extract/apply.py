@@ -1,7 +1,5 @@
 """Apply the models of a workdir to a corpus."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

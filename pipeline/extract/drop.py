@@ -1,7 +1,5 @@
 """Take a relation out of a workdir."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from kb.store import DATABASE, drop_relation, read_finished_runs

@@ -1,7 +1,5 @@
 """Export a workdir's facts, or its sentences with the labels that the expanded KB gives them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, cast

@@ -1,7 +1,5 @@
 """The models of a workdir: one for its KB, and one for each relation that was learned from seeds."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Whether a sentence asserts what it says of a pair, or denies it, hedges it or says it of someone else."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

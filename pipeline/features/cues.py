@@ -1,7 +1,5 @@
 """Cues: what might state the relation of a pair. A cue is a word of the sentence, or a direct link as in "A's B"."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 

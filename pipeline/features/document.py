@@ -1,7 +1,5 @@
 """Features of two entities in a whole document: where each stands, how it is spoken of, and their shared sentences."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -3,8 +3,6 @@
 Feature sets are named as in `versions`, and joined by +: "fine", or "mintz+passage".
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any

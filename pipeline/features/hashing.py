@@ -1,7 +1,5 @@
 """How words become the integers that features are made of."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any

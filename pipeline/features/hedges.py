@@ -1,7 +1,5 @@
 """Whether a sentence only plans, supposes, asks or rumours what the path between two mentions says."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

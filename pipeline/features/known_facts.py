@@ -3,8 +3,6 @@
 That is a finer type than NER gives. A pair's own facts never count, since the pairs to be judged have none.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy import sparse

@@ -1,7 +1,5 @@
 """Hashed features as a sparse matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -5,8 +5,6 @@ by `obj`. A preposition becomes the role of its object. Words that stand for one
 role: appositions, conjuncts, pronouns, repeated names.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property

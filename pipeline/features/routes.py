@@ -1,7 +1,5 @@
 """The cheapest routes through the role graph, from words to mentions."""
 
-from __future__ import annotations
-
 import heapq
 
 import numpy as np

@@ -4,8 +4,6 @@ A feature is a template and a run of symbols. Feature sets only write runs. `fea
 same runs back into words when a reason is asked for.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

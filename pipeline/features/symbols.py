@@ -1,7 +1,5 @@
 """A shard as arrays of symbols, which compiled loops can read. A symbol is the hash of a word, a tag or a type."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

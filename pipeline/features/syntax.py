@@ -1,7 +1,5 @@
 """Flags for what each token does in its sentence, as far as paths and denials need it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pipeline.data.tokens import Tokens

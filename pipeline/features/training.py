@@ -1,7 +1,5 @@
 """The features of a training set, whose candidates lie in many shards."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

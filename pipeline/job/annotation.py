@@ -1,7 +1,5 @@
 """Annotate whichever shards have no tokens yet. Annotation is kept shard by shard, for as long as one has that text."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -28,7 +26,9 @@ def annotate_corpus(text: Path, pipeline: SpacyPipeline, map_shards: MapShards, 
     list(map_shards(_annotate_shard, [(missing[t], t, pipeline.folder) for t in longest_first], "Annotating"))
 
     language = pipeline.language
-    foreign = [Skipped.foreign(name, language) for names in map(_without_tokens, texts, tokens) for name in names]
+    foreign = [
+        Skipped.foreign(name, language) for names in map(_without_tokens, texts, tokens, strict=True) for name in names
+    ]
     total = sum(shard.documents for shard in manifest)
     if len(foreign) > MAX_SKIPPED_SHARE * total and not any(map(_has_running_text, tokens)):
         raise IrmieError(

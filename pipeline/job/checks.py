@@ -1,7 +1,5 @@
 """Have the verifier check passages on all workers, and keep each answer, so that no check is made twice."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

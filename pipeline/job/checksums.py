@@ -1,7 +1,5 @@
 """Tell whether stored files are still as they were written."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable
@@ -28,7 +26,7 @@ def changed_files(folder: Path) -> list[Path]:
     """Those that are missing or have other contents. That is the file of checksums itself, if it cannot be read."""
     try:
         stamps = json.loads((folder / CHECKSUMS).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return [folder / CHECKSUMS]
     return [folder / name for name, stamp in stamps.items() if not _is_unchanged(folder / name, *stamp)]
 

@@ -1,7 +1,5 @@
 """Learn the document model from the shards, if the KB covers the corpus well enough."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

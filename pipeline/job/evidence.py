@@ -1,7 +1,5 @@
 """Score every candidate of every shard, and keep those that are evidence for a fact."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from pathlib import Path

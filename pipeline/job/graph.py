@@ -1,7 +1,5 @@
 """The stage graph of each workflow. `Job` and the Luigi tasks both walk this one."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """One look at all that a run depends on besides the code. Each input is read once, so the stages agree on it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """One run over a workdir. Each stage's folder is named by a digest of all that it depends on, so nothing is stale."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The files that the learning stages share: the training set and its features."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from functools import lru_cache

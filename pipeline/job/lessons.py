@@ -1,7 +1,5 @@
 """Draw the sentences that the student learns from, in the pass over the shards that gathers the evidence."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

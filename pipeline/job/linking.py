@@ -1,7 +1,5 @@
 """Learn the lexicon from a sample of the corpus, then link every shard."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 

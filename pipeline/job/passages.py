@@ -1,7 +1,5 @@
 """Fetch the passages of training candidates from their shards."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 

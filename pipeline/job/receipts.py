@@ -1,7 +1,5 @@
 """Remember what a file or table outside the stage graph was made from, to tell later whether it is current."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 

@@ -4,8 +4,6 @@ A new fact between known entities changes the KB, and so every later stage's dig
 the mentions and the training candidates as they were.
 """
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Callable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Everything that a user can set, checked before any work starts."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Where the linked shards lie. The folder of the stage `mentions` says so, for all later stages."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

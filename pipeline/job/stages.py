@@ -6,8 +6,6 @@ A stage imports what it uses in its own body. Those imports are its version, so 
 run again. And a run with nothing to do loads none of them.
 """
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 
@@ -96,7 +94,7 @@ def _record_left_out(faults: list[IrmieError], out: Path) -> None:
 
     places = [Path(fault.source).name + ("" if fault.line is None else f":{fault.line}") for fault in faults]
     causes = [str(IrmieError(fault.cause, fault.remedy)) for fault in faults]
-    write_skipped(list(map(Skipped, places, causes)), out)
+    write_skipped(list(map(Skipped, places, causes, strict=True)), out)
 
 
 def read_text(out: Path, not_corpus: list[Path], corpus: str, columns: Assignments) -> None:

@@ -1,7 +1,5 @@
 """Give a run inputs that a Python program holds in memory, as files that last for the run."""
 
-from __future__ import annotations
-
 import json
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """The last stage, which every workflow shares. It keeps the rules of `stages`."""
 
-from __future__ import annotations
-
 import json
 from itertools import chain
 from pathlib import Path

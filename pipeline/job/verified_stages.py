@@ -1,7 +1,5 @@
 """The stages that a verifier adds or changes. They keep the rules of `stages`. `cache` holds its answers."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The files of a workdir: written whole or not at all, and removed only if irmie wrote them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress

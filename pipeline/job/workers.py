@@ -1,19 +1,16 @@
 """Run one function over many shards: in this process, on all cores or on a Dask cluster."""
 
-from __future__ import annotations
-
 import logging
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from kb.errors import IrmieError
 from pipeline.console import progress
 
-Result = TypeVar("Result")
 log = logging.getLogger("irmie")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT = _ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # see `release_memory`
@@ -45,7 +42,9 @@ class Workers:
         self._pool: Any = None
         self._done = 0
 
-    def map(self, function: Callable[..., Result], calls: Sequence[tuple], description: str) -> Iterator[Result]:
+    def map[Result](
+        self, function: Callable[..., Result], calls: Sequence[tuple], description: str
+    ) -> Iterator[Result]:
         """The results of `function(*call)`, in the order of the calls."""
         with progress(description, total=len(calls), unit="shard") as bar:
             try:
@@ -61,7 +60,7 @@ class Workers:
                     remedy = "Check the cluster and its workers' memory, then run again: finished work is kept."
                 raise IrmieError("a worker process was killed or lost", remedy, self.scheduler) from error
 
-    def _results(self, function: Callable[..., Result], calls: Sequence[tuple]) -> Iterator[Result]:
+    def _results[Result](self, function: Callable[..., Result], calls: Sequence[tuple]) -> Iterator[Result]:
         if not (self.scheduler or self._pool) and (len(calls) < 2 or self.cores == 1):
             yield from (function(*call) for call in calls)
             return

@@ -4,8 +4,6 @@
 names in its lead-in.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

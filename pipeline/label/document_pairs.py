@@ -1,7 +1,5 @@
 """Pair up the entities of a document, whether or not they share a sentence."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """A date in the text states a given fact that has only its month or its year: "3 May 1982" states "1982"."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

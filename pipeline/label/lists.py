@@ -1,7 +1,5 @@
 """Find the names that stand in a list, as in "Ann, Bo and Cy" or "Bergen, Norway"."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pipeline.data.mentions import NAMED, PRONOUN

@@ -4,8 +4,6 @@ POS(r) are the pairs that the KB relates by r. RAW(r) are all others of r's type
 primary entity, the head, has some other fact of r.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple

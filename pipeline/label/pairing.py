@@ -1,7 +1,5 @@
 """Pair up the mentions that share a sentence."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pipeline.compiled import compiled

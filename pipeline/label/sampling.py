@@ -1,7 +1,5 @@
 """Match a whole corpus with the KB, and draw the training set from it (step 1 of Xu et al., Figure 2)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

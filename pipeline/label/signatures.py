@@ -1,7 +1,5 @@
 """Each relation's type signatures: the pairs of types that its matches have."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

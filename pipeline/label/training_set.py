@@ -1,7 +1,5 @@
 """The candidates that learners train on, in bags."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from functools import cached_property

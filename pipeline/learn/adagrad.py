@@ -4,8 +4,6 @@ Four models are trained in one pass, since they share every memory access: one w
 on all the data.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Match the training candidates with the expanded KB, for `bag_regression` (step 5 of Xu et al., Figure 2)."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, Protocol
 
 import numpy as np

@@ -8,8 +8,6 @@ with probability b = σ(β · prior). The KB has a true fact only with probabili
 and a pair that the KB lacks counts as false only as far as the KB would be expected to know it.
 """
 
-from __future__ import annotations
-
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple, Self

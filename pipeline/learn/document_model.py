@@ -7,8 +7,6 @@ logistic regression gives k = P(the KB has the fact). With the coverage c, k / c
     (1 − c) / c · k / (1 − k)
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

@@ -7,19 +7,15 @@
 An estimator does not decide what is accepted. A scorer of `pipeline.score` does that.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from pipeline.data.candidates import Candidates
 from pipeline.features.featuriser import Reasons
-
-Data = TypeVar("Data")  # what it learns from
 
 
 def learned() -> Any:
@@ -49,7 +45,9 @@ class Storable:
         return self
 
 
-class Estimator(Storable, ABC, Generic[Data]):
+class Estimator[Data](Storable, ABC):
+    """`Data` is what it learns from."""
+
     features: str  # the sets that it reads, as in `FEATURE_VERSIONS`, joined by +
 
     @abstractmethod

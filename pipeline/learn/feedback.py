@@ -1,7 +1,5 @@
 """Pseudo-relevance feedback (steps 3 and 4 of Xu et al., Figure 2): the best-ranked pairs of RAW join the KB."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Estimators whose value for each relation is a sum of feature weights."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """MultiR (Hoffmann et al. 2011): the paper's extractor (steps 5 and 6 of Xu et al., Figure 2)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Self

@@ -1,7 +1,5 @@
 """The passage ranker (step 2 of Xu et al., Figure 2, and section 2.2)."""
 
-from __future__ import annotations
-
 import warnings
 from dataclasses import dataclass
 from typing import Self

@@ -1,7 +1,5 @@
 """Distant supervision: the training candidates, and the facts that label them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

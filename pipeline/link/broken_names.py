@@ -1,7 +1,5 @@
 """Spot the spans that may be no whole name."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pipeline.data.tokens import Tokens

@@ -3,8 +3,6 @@
 Short names and acronyms go back to the full name. Where two readings are likely, a mention is left without an entity.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise

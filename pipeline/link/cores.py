@@ -1,7 +1,5 @@
 """The core of a name: what its spellings share. "The Søren Mill Co" and "Soren Mill Inc." have one."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

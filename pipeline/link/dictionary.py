@@ -1,7 +1,5 @@
 """Find the KB's names in the tokens, and keep those that can be trusted to be mentions."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pipeline.data.arrays import ranges

@@ -1,7 +1,5 @@
 """Infer the type of each KB entity from how NER labels the entities that play the same role."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

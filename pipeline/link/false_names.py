@@ -1,7 +1,5 @@
 """Spot the words that NER takes for names, though they name nothing."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

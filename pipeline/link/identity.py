@@ -4,8 +4,6 @@ An entity of the KB is its row there. Any other is a negative hash of its name, 
 letters of that name, so both are the same in every run.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray

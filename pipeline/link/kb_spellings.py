@@ -1,7 +1,5 @@
 """Make one entity of the names in a table of facts that differ only in spelling. The user's own ids stay apart."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Put the lexicon together: first the KB's spellings, with which the corpus is surveyed, and then all the rest."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """What linking knows of the KB: every spelling of every entity, the entities' types, and the words that mark a type."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache

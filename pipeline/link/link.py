@@ -1,7 +1,5 @@
 """Turn a shard's tokens into its linked mentions."""
 
-from __future__ import annotations
-
 from dataclasses import fields
 from itertools import pairwise
 
@@ -100,7 +98,7 @@ def _describe(
     own_genders = zip(columns["form"], words, titled, strict=True)
     columns["gender"] = [title if form == NAMED else _GENDERS.get(word[0], "") for form, word, title in own_genders]
     columns |= {"forename_gender": by_forename, "renames": _renames(spans, tokens, starts).tolist()}
-    return list(map(Mention, *(columns[field.name] for field in fields(Mention) if field.init)))
+    return list(map(Mention, *(columns[field.name] for field in fields(Mention) if field.init), strict=True))
 
 
 def _texts(spans: Spans, documents: list[Document], tokens: Tokens) -> list[str]:
@@ -167,7 +165,7 @@ def _columns(spans: Spans, mentions: list[Mention], documents: list[Document], t
     # A referent without a name is told apart from all others by its document's text and its place there.
     document = tokens.document[spans["first"]]
     places: dict[Referent, int] = {}
-    place = np.array(list(map(places.setdefault, referents, spans["start_char"].tolist())), np.uint64)
+    place = np.array(list(map(places.setdefault, referents, spans["start_char"].tolist(), strict=True)), np.uint64)
     anonymous = id_keys([d.text for d in documents])[document] + place
     keys = np.array([referent.key for referent in referents], np.uint64)
     keys = np.select([given_ids != "", names != ""], [id_keys(given_ids), keys], anonymous)

@@ -1,7 +1,5 @@
 """Settle the type of each span: the KB's for a known name, and else NER's, unless the name's features overrule it."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import softmax
 

@@ -1,7 +1,5 @@
 """Make one entity of the new names that different documents spell differently."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

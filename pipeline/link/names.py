@@ -1,7 +1,5 @@
 """Find the spans that are names: NER's, mended and completed."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Choose among the KB's entities that share a name, by what else the document names or says."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

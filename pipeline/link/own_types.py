@@ -1,7 +1,5 @@
 """Learn to find the names of the user's own types that the KB lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 

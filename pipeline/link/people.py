@@ -1,7 +1,5 @@
 """What English words tell of a person: whether to say "he" or "she", and that a relative is someone else."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Decide whom or what "she", "it" and "the company" mean: a subject earlier in the sentence, or the document's."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from pipeline.data.mentions import NAMED, NOMINAL, POSSESSIVE_PRONOUN

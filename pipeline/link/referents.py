@@ -1,7 +1,5 @@
 """Mentions and what they refer to, while one document is being read."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 

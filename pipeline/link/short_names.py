@@ -3,8 +3,6 @@
 The words alone do not show that these are one entity, so the document must also name one of its neighbours in the KB.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The spans that may be mentions, as columns. A DataFrame would double the time that one sentence takes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Settle which spans of a shard are mentions, and what each looks like before its document is read as a whole."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pipeline.data.arrays import find

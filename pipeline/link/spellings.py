@@ -1,7 +1,5 @@
 """Find known spellings in the tokens. Every matcher of names is this, and then its own rules of trust."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

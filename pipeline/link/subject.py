@@ -1,7 +1,5 @@
 """Whom or what a document with a title is about."""
 
-from __future__ import annotations
-
 import unicodedata
 
 from pipeline.data.mentions import NAMED, NOMINAL

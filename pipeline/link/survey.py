@@ -1,7 +1,5 @@
 """A first look at a sample of the corpus, from which the lexicon learns types."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

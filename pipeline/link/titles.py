@@ -1,7 +1,5 @@
 """Find a document's title in its opening words."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

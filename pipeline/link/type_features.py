@@ -4,8 +4,6 @@ They are counted on the KB's names and on the names and pronouns in a sample of 
 Bayes. So a surname that NER calls a company is still a person where it speaks.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Values as mentions. They are looked for only if some relation has their kind as its tail."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 

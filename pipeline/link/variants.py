@@ -1,7 +1,5 @@
 """Link a name to the KB by its core, where the KB has it under another spelling."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +19,7 @@ def with_cores(lexicon: Lexicon, kb: KnowledgeBase) -> Lexicon:
     aliases = kb.aliases[is_long | (lexicon.entity_type[kb.aliases["entity"]] > NAME)]
     entity = np.append(np.arange(len(kb.entities)), aliases["entity"]).astype(np.int64)
     names = [*kb.entities["name"].tolist(), *aliases["alias"].tolist()]
-    cores = list(map(core_of, names, lexicon.entity_type[entity].tolist()))
+    cores = list(map(core_of, names, lexicon.entity_type[entity].tolist(), strict=True))
     table = pd.DataFrame({"key": name_keys([core.text for core in cores])[0], "entity": entity})
     table = table.assign(mark=np.array([core.mark for core in cores], np.int32))
     table = table[(table["key"] != 0) & ~np.isin(entity, lexicon.value_entity)]

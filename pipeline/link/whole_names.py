@@ -1,7 +1,5 @@
 """Mend the edges of names, where NER cuts a company's short or lets in the words before it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pipeline.data.tokens import Tokens

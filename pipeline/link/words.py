@@ -1,7 +1,5 @@
 """What name finding knows of each token: its key, its NER type and a set of flags."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

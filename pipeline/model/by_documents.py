@@ -1,7 +1,5 @@
 """Apply the document model to a shard: it rescores what sentences suggest, and adds what only a document does."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

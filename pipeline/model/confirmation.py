@@ -1,7 +1,5 @@
 """Have the verifier check the evidence of a run's new facts."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """What a reader needs besides a sentence to judge it: its document's title, and the text on either side."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Apply a model to a shard, for the evidence behind facts."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Apply a model to a shard, for the mentions that `Extract` gives."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """A model on disk: JSON, NumPy arrays and Parquet, none of which can run code when it is loaded."""
 
-from __future__ import annotations
-
 import json
 from functools import lru_cache
 from pathlib import Path

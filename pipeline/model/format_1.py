@@ -3,8 +3,6 @@
 Format 1 kept the scorer's arrays with the extractor's, and had no parameters: they were today's defaults.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """All that is needed to find facts in new text."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

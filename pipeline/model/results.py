@@ -1,7 +1,5 @@
 """A run's results: the evidence from all shards, gathered into facts."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

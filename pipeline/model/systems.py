@@ -1,7 +1,5 @@
 """The systems that `--system` names: the estimators, the feedback and the scorer that each puts together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -97,7 +95,7 @@ class System:
 def _parse(text: str, default: Any, name: str) -> Any:
     try:
         return _BOOLEANS[text.lower()] if isinstance(default, bool) else type(default)(text)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise IrmieError(f"{name} cannot be {text!r}", f"Give a value like {default}.", "--parameters") from None
 
 

@@ -1,7 +1,5 @@
 """A run's results, laid out as the tables of kb.sqlite."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """Train a system's model, from facts or from seeds, and describe what it learned from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Choose the feedback threshold p on held-out facts."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Why a relation (a row of `list_relations`) has no new facts, or only rough ones, and what to do about it."""
 
-from __future__ import annotations
-
 from sqlalchemy import Row
 
 _THIN = 20  # matched facts

@@ -1,7 +1,5 @@
 """Keep a workdir's report up to date, without ever overwriting a file that irmie did not write."""
 
-from __future__ import annotations
-
 import os
 from itertools import count
 from pathlib import Path

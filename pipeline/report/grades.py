@@ -1,7 +1,5 @@
 """How well each relation worked, and what to do about it next."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Row

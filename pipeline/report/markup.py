@@ -1,7 +1,5 @@
 """The templates that the report and the review page share. They escape every value."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

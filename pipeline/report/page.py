@@ -1,7 +1,5 @@
 """Gather what the report shows."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from datetime import datetime
@@ -90,5 +88,5 @@ def _read_evaluation(text: bytes) -> dict[str, Any] | None:
             for name, system in evaluation["systems"].items()
         }
         return {"labels": evaluation["labels"], "systems": systems}
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         return {"labels": "", "systems": {}}

@@ -1,7 +1,5 @@
 """Say in words why a fact was found. The database holds features, such as "path: HEAD ↑ ‹nsubj› moved-"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """What a finished run tells the user, read back from its database."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path

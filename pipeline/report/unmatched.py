@@ -1,7 +1,5 @@
 """Why a given fact matched no sentence, and how the text may spell a name that was not found."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The web application: routes, files and errors."""
 
-from __future__ import annotations
-
 import io
 import tempfile
 from collections.abc import Callable

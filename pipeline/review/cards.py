@@ -1,7 +1,5 @@
 """A card is a fact with all that a curator reads to judge it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple

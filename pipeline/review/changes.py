@@ -4,8 +4,6 @@ A request holds its decision whole, since a run may have replaced the fact since
 verdict that the page showed, so that nobody overwrites one unawares.
 """
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """The command irmie-review."""
 
-from __future__ import annotations
-
 import argparse
 import errno
 import logging

@@ -3,8 +3,6 @@
 So it is undone, exported, imported, kept and learnt from as any decision is.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The edits that the page's script asks for. Each answer has a message, and the id by which to undo the change."""
 
-from __future__ import annotations
-
 import secrets
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The pages on which a curator merges entities and words statements, and the list of all such edits."""
 
-from __future__ import annotations
-
 from flask import abort, request
 from sqlalchemy import Connection
 

@@ -1,7 +1,5 @@
 """What the pages show of an entity: its spellings, and what tells it from others."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 from urllib.parse import urlencode

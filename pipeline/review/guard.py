@@ -1,7 +1,5 @@
 """Keep other sites that are open in the same browser from reading or changing anything."""
 
-from __future__ import annotations
-
 import secrets
 
 from flask import Flask, Response, abort, request

@@ -1,7 +1,5 @@
 """What each page shows. A page is read in one transaction, so it never mixes two runs."""
 
-from __future__ import annotations
-
 import re
 
 from flask import abort, request

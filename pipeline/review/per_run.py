@@ -1,18 +1,14 @@
 """Keep what is slow to work out for as long as the database holds the same results."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import xxhash
 from sqlalchemy import Connection
 
 from kb.edits import merges_in_force
 from kb.runs import list_runs
-
-T = TypeVar("T")
 
 
 def run_name(connection: Connection) -> str:
@@ -29,7 +25,7 @@ class PerRun:
         self._run = ""
         self._built: dict[object, Any] = {}
 
-    def get(self, build: Callable[..., T], connection: Connection, *arguments: str) -> T:
+    def get[T](self, build: Callable[..., T], connection: Connection, *arguments: str) -> T:
         """The result of `build(connection, *arguments)`."""
         run = run_name(connection)
         with self._lock:

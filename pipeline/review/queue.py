@@ -7,8 +7,6 @@ sides. Reach is the summed uncertainty of the facts with the same pattern, which
 divisors spread the questions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 

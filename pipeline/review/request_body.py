@@ -1,13 +1,8 @@
 """Read the JSON that the page's script sends."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TypeVar
 
 from flask import abort, request
-
-T = TypeVar("T")
 
 
 def _field(name: str) -> object:
@@ -25,7 +20,7 @@ def sent_text(name: str) -> str:
     return str(value) if _is_text(value) else abort(400, f"Send {name} as text.")
 
 
-def sent_as(name: str, kind: Callable[..., T]) -> T:
+def sent_as[T](name: str, kind: Callable[..., T]) -> T:
     fields = _field(name)
     if isinstance(fields, dict) and all(_is_text(value) or key == "swapped" for key, value in fields.items()):
         try:

@@ -9,8 +9,6 @@ accepted by the user. Keeping that number between none and all of them is the es
 A new run draws a new order, because its model has learnt from the last sample. So a sample's verdicts name their run.
 """
 
-from __future__ import annotations
-
 import math
 from itertools import islice, takewhile
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Show how a curator's statement scores some of a relation's sentences, beside the one that the run checked."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Choose the pairs across sentences that are worth the verifier's reading. Only its answer can make them facts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

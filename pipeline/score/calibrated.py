@@ -1,7 +1,5 @@
 """The default system's scorer."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

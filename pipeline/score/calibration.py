@@ -5,8 +5,6 @@ best-scored pairs are almost all true, so that level is the KB's coverage (Elkan
 turns "the KB has it" into "it is true".
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

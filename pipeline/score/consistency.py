@@ -1,7 +1,5 @@
 """Make the scores within a sentence agree with one another. They have a row a candidate and a column a relation."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit

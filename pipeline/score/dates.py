@@ -1,7 +1,5 @@
 """A date that is only a vaguer form of another is no fact of its own: "1952" beside "1952-03-11"."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

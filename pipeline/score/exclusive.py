@@ -1,7 +1,5 @@
 """Facts that cannot all be true share their chances. With odds 9 and 1, they get 9/11 and 1/11."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Gather scored mentions into facts."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -4,8 +4,6 @@ A role is one side of a relation. Suppose that in the KB, whatever has a rent is
 tenant. Then where a document has a tenant, a house and a rent, the rent is the house's.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy import sparse

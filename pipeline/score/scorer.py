@@ -1,7 +1,5 @@
 """A scorer turns what an extractor says of candidates into the scores and thresholds that the user sees."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Self

@@ -1,10 +1,8 @@
 """The bags (section 6): for each seed, the sentences that name both of its entities."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,6 @@ from pipeline.data.shard import MapShards, Shard, ShardFiles
 from pipeline.seeds.occurrences import find_occurrences, with_occurrences
 from pipeline.seeds.pairs import SIDES
 
-Result = TypeVar("Result")
 MAX_SENTENCES = 4_000  # learned from; the SVM's kernel matrix grows with its square
 MIN_FIT = 0.1  # the chance of having the seeds' types, below which a pair is not considered
 
@@ -60,7 +57,7 @@ class SeedBags:
         type_fits = votes / np.maximum(votes.max(axis=1, keepdims=True), 1e-9)
         return cls(text, shards, map_shards, sample_bags(rows), sizes, documents, type_fits)
 
-    def map(self, function: Callable[..., Result], description: str, *more: Any) -> Iterator[Result]:
+    def map[Result](self, function: Callable[..., Result], description: str, *more: Any) -> Iterator[Result]:
         """`function(text, files, rows of the sample, *more)` for each shard that has such rows."""
         groups = self.sample.groupby("shard")
         calls = [(self.text, self.shards[shard], rows, *more) for shard, rows in groups]

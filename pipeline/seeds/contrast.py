@@ -1,7 +1,5 @@
 """The pairs that the default system learns from: the seeds' own, and those that it contrasts them with."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ The bags say which cues are strong. The roles are learned for all cues together,
 sentences, which have the cue but not the relation. So no negative seed is needed.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

@@ -1,7 +1,5 @@
 """The kernel's examples from a shard, and the word weights that reduce Type I bias (section 5.1)."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy import sparse

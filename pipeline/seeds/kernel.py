@@ -4,8 +4,6 @@ A pattern has up to `length` words: between the entities; before and between; or
 λ^gap · Π τ(word), and the gaps next to the entities count too (equation 1).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the user is told of a run from seeds: the evidence that there was, and what was learned from it."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 import numpy as np

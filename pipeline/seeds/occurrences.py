@@ -1,7 +1,5 @@
 """Find the seeds' names in the tokens, whatever NER and the linker made of them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

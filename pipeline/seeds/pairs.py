@@ -1,7 +1,5 @@
 """The seed pairs: as a knowledge base, and as integers together with the review verdicts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The scorer for every extractor that learns from seeds. It holds pairs to the seeds' types, and respects the seeds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

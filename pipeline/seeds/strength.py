@@ -1,7 +1,5 @@
 """How strongly each cue signals the relation, with both of the paper's biases (section 5) taken out."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -8,8 +8,6 @@ The usual recursion fills a table with a cell for each pair of items. Two senten
 visits only the pairs of equal items, and chains each to those before it.
 """
 
-from __future__ import annotations
-
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The paper's systems: every sentence takes its bag's label, and the SVM of its Figure 2 learns from them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """The meaning of a phrase as a vector, from all-MiniLM-L6-v2 (Reimers and Gurevych 2019)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Names of a type that the user only names, from where the text itself says what they are (Hearst 1992)."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 import numpy as np

@@ -4,8 +4,6 @@ Two logistic regressions learn a type's known names against random phrases: one 
 the words around it. A third weighs those, as they judge names that they did not see, with the phrase's shape.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The phrases that may be terms, and what a text shows of each: the words around it, and whether it stands whole."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Documents from PDF, Word and spaCy DocBin files."""
 
-from __future__ import annotations
-
 import importlib
 import logging
 import zlib

@@ -1,7 +1,5 @@
 """Read a file, a folder or a database's table as a stream of documents."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Read the labelled sentences that an extractor is scored against."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from kb.errors import IrmieError

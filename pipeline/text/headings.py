@@ -1,7 +1,5 @@
 """Find the title of a text that has no markup to show it."""
 
-from __future__ import annotations
-
 import re
 
 # A short line, then an underline or a blank line, and then the start of a paragraph.

@@ -1,7 +1,5 @@
 """Documents from what a Python program holds: a DataFrame, or any iterable of strings or of rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 

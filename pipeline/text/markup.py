@@ -1,7 +1,5 @@
 """Documents from HTML and Markdown files, without what is not their content."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

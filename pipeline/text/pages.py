@@ -1,7 +1,5 @@
 """Join the pages of a PDF into running text, undoing what the typesetter did to it."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

@@ -1,7 +1,5 @@
 """Documents from plain text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from kb.errors import IrmieError

@@ -1,7 +1,5 @@
 """The text of a parsed HTML page, as a reader sees it. Blocks are parted by blank lines, which end sentences."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Documents from the rows of tables, JSON files and data sets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

@@ -4,8 +4,6 @@ A document's own opening decides whether a shard ends after it. So adding, editi
 changes its shard and leaves the others, and their annotation, as they were.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from pathlib import Path

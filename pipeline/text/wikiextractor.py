@@ -1,7 +1,5 @@
 """Articles from WikiExtractor's output. It escapes `&`, `<` and `>`, and writes a redirect as an empty article."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator, Mapping

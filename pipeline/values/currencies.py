@@ -1,7 +1,5 @@
 """The signs, codes and English names of currencies, from the Unicode CLDR."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Find dates, and write each in ISO 8601, as precise as its text: 1952-03-11, 1952-03 or 1952."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -87,7 +85,7 @@ def _iso(match: re.Match, written: date | None, day_first: bool | None) -> str:
 def _read(words: str, day_first: bool = False) -> str:
     try:
         one, other = (parser.parse(words, default=day, dayfirst=day_first) for day in (_ONE_DEFAULT, _OTHER_DEFAULT))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return ""
     return "" if one.year != other.year else one.isoformat()[: _WHOLE if one.day == other.day else _YEAR_MONTH]
 

@@ -1,7 +1,5 @@
 """The values in a KB. They are the tails of those relations that mostly have values: a film may be called "1984"."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

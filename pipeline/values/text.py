@@ -1,7 +1,5 @@
 """The values in a document."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from pipeline.data.documents import Document

@@ -1,7 +1,5 @@
 """What the verifier is asked, and what it answers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Choose a relation's statement by how well it parts the given facts from reversed and other pairs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

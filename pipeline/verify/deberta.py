@@ -5,8 +5,6 @@ the general runtime in three ways: weights are 8-bit, the projections of relativ
 the last layer computes only the token that is classified.
 """
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Draft statements for a relation: from its name, and from the sentences that match its facts."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

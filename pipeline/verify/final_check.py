@@ -1,7 +1,5 @@
 """The verifier's last word on what is to be reported."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Tell whether the verifier can run on a GPU here."""
 
-from __future__ import annotations
-
 import shutil
 from importlib.util import find_spec
 

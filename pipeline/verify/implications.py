@@ -4,8 +4,6 @@ The verifier takes "Ann was hired by Acme" to say that she manages it. A KB in w
 knows better.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

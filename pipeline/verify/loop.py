@@ -1,7 +1,5 @@
 """Feedback with a judge (steps 2 to 4 of Xu et al., Figure 2): rank, have the verifier read, and learn again."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol

@@ -1,7 +1,5 @@
 """What the verifier reads of a candidate: the words around its two mentions, and what to call each."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 
@@ -28,12 +26,12 @@ def cut_passages(candidates: Candidates, documents: list[Document]) -> pd.DataFr
         return [" ".join(text[start:end].split()) for text, (start, end) in zip(texts, spans.tolist(), strict=True)]
 
     def name(side: np.ndarray) -> list[str]:
-        return list(map(_standing_alone, cut(candidates.spans(side)), mentions.form[side].tolist()))
+        return list(map(_standing_alone, cut(candidates.spans(side)), mentions.form[side].tolist(), strict=True))
 
     start, end = tokens.start[first], tokens.end[last]
     earlier = cut(np.column_stack([start[:, 0], np.where(is_across, end[:, 0], end.max(axis=1))]))
     later = cut(np.column_stack([start[:, 1], np.where(is_across, end[:, 1], start[:, 1])]))
-    columns = list(map(_joined, earlier, later)), name(candidates.head), name(candidates.tail)
+    columns = list(map(_joined, earlier, later, strict=True)), name(candidates.head), name(candidates.tail)
     return pd.DataFrame(dict(zip(PASSAGE_COLUMNS, columns, strict=True)), dtype="str")
 
 

@@ -1,7 +1,5 @@
 """The words of a relation's name, be it an identifier (`ex:homePort`) or a header as people type one ("Owner(s)")."""
 
-from __future__ import annotations
-
 import re
 
 PREPOSITIONS = {"of", "in", "at", "by", "to", "for", "from", "on", "with", "as", "into", "after", "under", "since"}

@@ -4,8 +4,6 @@ The verifier reads each alone. In "Ann, a pupil of Bo, sang in Oslo" it may agre
 That it is surer of Ann counts against Bo. Names in one list, as in "Ann and Bo sang", are no rivals.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit

@@ -1,7 +1,5 @@
 """Run an entailment model. DeBERTa-v3 on a CPU needs only ONNX Runtime; any other model, or a GPU, needs PyTorch."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The sentences on which a statement for seeds is tried."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Find the verifier that the settings name: a folder, or a model of the Hugging Face hub, which is fetched once."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A statement says a relation in a sentence, as "{head} was hired by {tail}." does."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -5,8 +5,6 @@ others. The extractor and the KB know that, but err on wordings that they have n
 three say together from the verifier's vectors alone, so it takes over what they agree on and not their accidents.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Self
 

@@ -1,7 +1,5 @@
 """Tell the symmetric relations by their sentences, since a small KB seldom lists a fact both ways."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Pick the training candidates on which each relation's statements are tried."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 
 import numpy as np

@@ -139,7 +139,7 @@ def test_documents_that_name_many_things_in_passing_are_judged_by_their_sentence
     firms = [firm for firm, _, _ in facts[:30]]
     asides = [" ".join(f"{firm} was quiet." for firm in random.Random(text).sample(firms, 12)) for text in texts]
     asides = [f"{aside} It rained in Rome, Cairo, Lima, Athens, Prague, Seoul, Kyoto and Milan." for aside in asides]
-    result = irmie.expand(table(facts[30:]), list(map("{} {}".format, texts, asides)), workdir=tmp_path)
+    result = irmie.expand(table(facts[30:]), list(map("{} {}".format, texts, asides, strict=True)), workdir=tmp_path)
     assert pairs(result.new_facts) >= pairs(table(facts[:30:2]))
     assert not result.new_facts["reason"].str.contains("the whole document").any()
 

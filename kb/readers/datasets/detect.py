@@ -1,7 +1,5 @@
 """Tell a data set by its content, since most are named .txt or .json."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import chain

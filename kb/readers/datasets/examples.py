@@ -1,7 +1,5 @@
 """What every data set reader yields."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Data sets in tab-separated text: NYT10 and PubTator."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Data sets in JSON: OpenNRE, TACRED and DocRED."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

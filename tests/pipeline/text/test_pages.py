@@ -37,7 +37,7 @@ def test_no_page_number_lands_in_a_sentence(layout, first, count):
 def test_running_heads_go_from_all_but_the_first_page():
     assert join_pages([f"Harbex in 1990\n{body}" for body in BODIES]) == "\n".join(["Harbex in 1990", *BODIES])
     heads = "Origins 11", "12 The sale", "The buyer 13", "14 The price"
-    assert join_pages(list(map("{}\n{}".format, heads, BODIES))) == "\n".join([heads[0], *BODIES])
+    assert join_pages(list(map("{}\n{}".format, heads, BODIES, strict=True))) == "\n".join([heads[0], *BODIES])
 
 
 def test_numbers_of_the_text_stay():
