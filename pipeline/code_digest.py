@@ -3,6 +3,7 @@
 It is taken from the bytecode, which Python keeps on disk. So nothing is imported, and comments do not count.
 """
 
+import dis
 from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import SourceFileLoader
@@ -78,11 +79,17 @@ def _module_contents(name: str) -> str:
 
 
 def _contents(code: CodeType) -> str:
-    parts = [
-        (block.co_code, block.co_exceptiontable, block.co_names, block.co_varnames, *map(_stable, block.co_consts))
-        for block in _blocks(code)
-    ]
+    parts = [(_steps(block), block.co_exceptiontable, block.co_names, block.co_varnames) for block in _blocks(code)]
     return digest(parts)
+
+
+def _steps(block: CodeType) -> list[object]:
+    """Its instructions and constants. A class also stores the number of its first line, which a comment would move."""
+    if "__firstlineno__" not in block.co_names:
+        return [block.co_code, *map(_stable, block.co_consts)]
+    steps: list[object] = [(step.opname, _stable(step.argval)) for step in dis.get_instructions(block)]
+    del steps[steps.index(("STORE_NAME", "__firstlineno__")) - 1]
+    return steps
 
 
 def _stable(constant: object) -> object:

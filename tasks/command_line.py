@@ -10,6 +10,7 @@ from luigi.cmdline_parser import CmdlineParser
 from luigi.event import Event
 from luigi.interface import core
 from luigi.parameter import ParameterException
+from luigi.setup_logging import InterfaceLogging
 from luigi.task_register import TaskClassException
 
 from kb.errors import IrmieError
@@ -31,19 +32,20 @@ def prepare_command(tasks: list[str]) -> None:
         print(describe(next((argument for argument in arguments if argument in tasks), ""), tasks))
         raise SystemExit
     try:
-        _parse(arguments, tasks)
+        options = _parse(arguments, tasks)
     except IrmieError as error:
         message = str(error)
         for argument in arguments:
             message = message.replace(argument, redact(argument))
         raise SystemExit(f"ERROR: {message}") from None
+    InterfaceLogging.setup(options)  # Luigi does not do so in the processes that it starts for --workers
 
 
-def _parse(arguments: list[str], tasks: list[str]) -> None:
+def _parse(arguments: list[str], tasks: list[str]) -> core:
     choice = f"Choose from {', '.join(tasks)}."
     try:
         with redirect_stderr(io.StringIO()) as usage, CmdlineParser.global_instance(arguments, allow_override=True):
-            workers = core().param_kwargs["workers"]
+            options = core()
     except SystemExit as stop:
         if not stop.code:
             raise
@@ -56,8 +58,9 @@ def _parse(arguments: list[str], tasks: list[str]) -> None:
         name = re.search(r"value of '(\w+)'", str(error))
         flag = f"--{name[1].replace('_', '-')}" if name else ""
         raise IrmieError(f"this value cannot be used ({error.__cause__ or error})", _HELP, flag) from None
-    if workers < 1:
+    if (workers := options.param_kwargs["workers"]) < 1:
         raise IrmieError(f"{workers} is too few", "Give 1 or more.", "--workers")
+    return options
 
 
 def _explain_interruption(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:

@@ -74,7 +74,7 @@ class CueExtractor(CueStrength, Estimator[SeedBags]):
         strength = self._strength(*(cues[column].to_numpy() for column in ("key", "in_name", "is_link")))
         # Two blank rows, one of each class, keep the fit defined where the sentences name nobody else.
         matrix = sparse.vstack([features.as_floats(), sparse.csr_array((2, len(features.hashes)))])
-        roles = LogisticRegression(C=max(self.c, self.least_data / (strength @ strength + 1)), max_iter=300)
+        roles = LogisticRegression(alpha=1 / max(self.c, self.least_data / (strength @ strength + 1)), max_iter=300)
         roles.fit(matrix, np.append(positive, [True, False]), np.append(strength**2, [0.5, 0.5]))
         self.hashes_, self.weights_, self.bias_ = features.hashes, roles.coef_[0], roles.intercept_
         return self

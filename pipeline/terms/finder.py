@@ -123,7 +123,7 @@ def _fit(names: Any, weights: np.ndarray, others: Any) -> np.ndarray:
     count = others.shape[0]
     rows = sparse.vstack([names, others]) if sparse.issparse(names) else np.vstack([names, others])
     shares = np.append(weights / weights.sum(), np.full(count, 1 / count))
-    model = LogisticRegression(C=2, max_iter=500).fit(
+    model = LogisticRegression(alpha=0.5, max_iter=500).fit(
         rows, np.arange(len(shares)) < len(weights), _TOTAL_WEIGHT * shares
     )
     return np.append(model.coef_, model.intercept_)
