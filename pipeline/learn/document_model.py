@@ -86,7 +86,7 @@ class DocumentModel(Storable):
                 continue
             rate = min(1, (self.negatives + self.negatives_a_fact * known.sum()) / len(rows))
             drawn = known | is_rejected | (random.random(len(rows)) < rate)
-            model = LogisticRegression(C=1 / self.penalty, solver="liblinear", intercept_scaling=10, tol=0.01)
+            model = LogisticRegression(alpha=self.penalty, solver="newton-cg")
             model.fit(matrix[rows[drawn]], known[drawn])
             self.weights_[:, relation] = model.coef_[0, order]
             self.biases_[relation] = model.intercept_[0] + np.log(rate)
