@@ -7,11 +7,15 @@ logistic regression gives k = P(the KB has the fact). With the coverage c, k / c
     (1 − c) / c · k / (1 − k)
 """
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from scipy import sparse
 from scipy.special import logit
 
@@ -19,6 +23,17 @@ from pipeline.features.matrix import FeatureMatrix
 from pipeline.label.matching import FactIndex
 from pipeline.label.training_set import MIN_MATCHED
 from pipeline.learn.estimator import Storable, learned
+
+_THREADS = 4  # each holds one relation's features
+
+
+class _Sample(NamedTuple):
+    """The pairs that one relation learns from."""
+
+    relation: int
+    rows: np.ndarray
+    known: np.ndarray  # whether the user gave or accepted the fact
+    rate: float  # the share of the other pairs that was drawn
 
 
 @dataclass(eq=False)
@@ -67,30 +82,36 @@ class DocumentModel(Storable):
         coverage: float,
     ) -> Self:
         """`pairs` has `pair` (its key), `head_type` and `tail_type`."""
-        from sklearn.linear_model import LogisticRegression  # slow to import, and of no use to a worker
-
         features = features.common(min_count=3)
-        order, matrix, random = np.argsort(features.hashes), features.as_floats(), np.random.default_rng(0)
-        self.hashes_, self.signatures_, self.coverage_ = features.hashes[order], signatures, np.array(coverage)
-        self.weights_ = np.zeros((len(order), len(signatures)), np.float32)
+        self.hashes_, self.signatures_, self.coverage_ = np.sort(features.hashes), signatures, np.array(coverage)
+        self.weights_ = np.zeros((len(self.hashes_), len(signatures)), np.float32)
         self.biases_ = np.full(len(signatures), -np.inf, np.float32)
-        accepted, rejected = (
-            FactIndex.of(decisions[decisions["accepted"] == yes], len(signatures)) for yes in (True, False)
-        )
-        for relation, signature in enumerate(signatures):
+        samples = list(self._draw_samples(pairs, facts, decisions))
+        with ThreadPoolExecutor(min(cpu_count(), _THREADS)) as pool:
+            list(pool.map(partial(self._fit_relation, features), samples))
+        return self
+
+    def _draw_samples(self, pairs: pd.DataFrame, facts: FactIndex, decisions: pd.DataFrame) -> Iterator[_Sample]:
+        """One for each relation that has enough facts, and enough other pairs."""
+        random, count = np.random.default_rng(0), len(self.signatures_)
+        accepted, rejected = (FactIndex.of(decisions[decisions["accepted"] == yes], count) for yes in (True, False))
+        for relation, signature in enumerate(self.signatures_):
             rows = np.flatnonzero(signature[pairs["head_type"], pairs["tail_type"]])
             keys = pairs["pair"].to_numpy()[rows]
             is_rejected = rejected.holds(relation, keys)
             known = (facts.holds(relation, keys) | accepted.holds(relation, keys)) & ~is_rejected
-            if min(len(np.unique(keys[known])), (~known).sum()) <= MIN_MATCHED:
-                continue
-            rate = min(1, (self.negatives + self.negatives_a_fact * known.sum()) / len(rows))
-            drawn = known | is_rejected | (random.random(len(rows)) < rate)
-            model = LogisticRegression(alpha=self.penalty, solver="newton-cg")
-            model.fit(matrix[rows[drawn]], known[drawn])
-            self.weights_[:, relation] = model.coef_[0, order]
-            self.biases_[relation] = model.intercept_[0] + np.log(rate)
-        return self
+            if min(len(np.unique(keys[known])), (~known).sum()) > MIN_MATCHED:
+                rate = min(1, (self.negatives + self.negatives_a_fact * known.sum()) / len(rows))
+                drawn = known | is_rejected | (random.random(len(rows)) < rate)
+                yield _Sample(relation, rows[drawn], known[drawn], rate)
+
+    def _fit_relation(self, features: FeatureMatrix, sample: _Sample) -> None:
+        from sklearn.linear_model import LogisticRegression  # slow to import, and of no use to a worker
+
+        own = features[sample.rows].common()
+        model = LogisticRegression(alpha=self.penalty, solver="newton-cg").fit(own.as_floats(), sample.known)
+        self.weights_[np.searchsorted(self.hashes_, own.hashes), sample.relation] = model.coef_[0]
+        self.biases_[sample.relation] = model.intercept_[0] + np.log(sample.rate)
 
     def log_odds(self, features: FeatureMatrix) -> np.ndarray:
         return features.dot(self.hashes_, sparse.csr_array(self.weights_)) + self.biases_
