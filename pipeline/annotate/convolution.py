@@ -7,11 +7,25 @@ For the rows a, b, c and d, and the weights L, M and R of a window's left, middl
 Then the window around b gives aL + bM + cR = p + q + r, and the one around c gives bL + cM + dR = q − r + s.
 """
 
+from functools import cache
+
 import numpy as np
+from threadpoolctl import threadpool_info
 
 from pipeline.compiled import compiled
 
 _CACHE_LINE = 64  # bytes
+_WITH_AVX512 = {"SkylakeX", "Cooperlake", "SapphireRapids"}  # OpenBLAS's names for its kernels
+
+
+@cache
+def block_rows() -> int:
+    """How many rows to convolve at a time.
+
+    With AVX-512, OpenBLAS reads the weights in place if the product is small. Otherwise it copies them for each
+    product, so few large ones are quicker.
+    """
+    return 64 if any(library.get("architecture") in _WITH_AVX512 for library in threadpool_info()) else 512
 
 
 def paired_weights(weights: np.ndarray) -> np.ndarray:

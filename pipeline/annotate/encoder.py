@@ -12,13 +12,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from pipeline.annotate.convolution import convolve, paired_weights
+from pipeline.annotate.convolution import block_rows, convolve, paired_weights
 from pipeline.compiled import compiled
 from pipeline.data.arrays import ranges
 
 Layer = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # weights, bias, gain, shift
 _PIECES = 3
-_BLOCK = 64  # rows whose products stay in the processor's cache
 
 
 def speed_up(nlp: Language) -> None:
@@ -84,9 +83,9 @@ def _encoder(original: Model) -> Model:
 
 def _apply(layer: Layer, rows: np.ndarray) -> np.ndarray:
     """One residual convolution. The first and the last row are only a margin, and stay as they are."""
-    out = rows.copy()
-    for start in range(1, len(rows) - 1, _BLOCK):
-        products = convolve(rows[start - 1 : start + _BLOCK + 1], layer[0])
+    out, block = rows.copy(), block_rows()
+    for start in range(1, len(rows) - 1, block):
+        products = convolve(rows[start - 1 : start + block + 1], layer[0])
         _activate(products, *layer[1:], out[start : start + len(products)])
     return out
 
