@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from kb import schema
 from kb.errors import IrmieError
 from kb.runs import RunRecord, is_from_seeds, relations_of
+from kb.views import UNMATCHED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,8 +41,8 @@ def keep_only(connection: Connection, runs: Sequence[RunRecord]) -> None:
         f"DELETE FROM relations WHERE name NOT IN {_KEPT}",
         f"UPDATE relations SET inverse = NULL WHERE inverse NOT IN {_KEPT}",
         *(f"DELETE FROM {table} WHERE relation NOT IN {_KEPT}" for table in by_relation),
-        """DELETE FROM near_spellings
-            WHERE entity_id NOT IN (SELECT head_id FROM unmatched UNION ALL SELECT tail_id FROM unmatched)""",
+        f"""DELETE FROM near_spellings
+            WHERE entity_id NOT IN (SELECT head_id FROM {UNMATCHED} UNION ALL SELECT tail_id FROM {UNMATCHED})""",
         "DELETE FROM mentions WHERE fact_id NOT IN (SELECT id FROM found_facts)",
         "DELETE FROM sentences WHERE id NOT IN (SELECT sentence_id FROM mentions)",
         "DELETE FROM contexts WHERE sentence_id NOT IN (SELECT id FROM sentences)",

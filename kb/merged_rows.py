@@ -29,7 +29,7 @@ class MergedRows:
         self._move_spellings()
         given = self._take_renamed("given_facts")
         add_rows(self.connection, "given_facts", given)
-        add_rows(self.connection, "unmatched", self._take_renamed("unmatched"))
+        add_rows(self.connection, "named_facts", self._take_renamed("named_facts"))
         newly_given = [form for row in given for form in self._forms(_triple(row))]
         self._move_feedback(newly_given)
         self._move_found(newly_given)

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row, func, inspect, select
 from kb import schema
 from kb.edits import merges_in_force, survivors
 from kb.found import STATUSES
+from kb.views import UNMATCHED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,10 +47,10 @@ def list_relations(connection: Connection) -> list[Row]:
 
 def list_unmatched(connection: Connection, relations: list[str], limit: int) -> tuple[list[Row], list[Row]]:
     """How many facts matched no sentence for each reason, and some of them, those with a near spelling first."""
-    if not inspect(connection).has_table("unmatched"):  # schema 1
+    if not inspect(connection).has_table("named_facts"):  # schema 1
         return [], []
     own, names = f"relation IN {_LISTED}", json.dumps(relations)
-    counts = f"SELECT reason, count(*) FROM unmatched WHERE {own} GROUP BY 1 ORDER BY 2 DESC, 1"
+    counts = f"SELECT reason, count(*) FROM {UNMATCHED} WHERE {own} GROUP BY 1 ORDER BY 2 DESC, 1"
     facts = f"SELECT * FROM unmatched_facts WHERE {own} AND coalesce(near_head, near_tail)"
     near = "(SELECT entity_id FROM near_spellings)"  # asked first, so that the other facts are joined to no names
     examples = f"{facts} NOT NULL AND (+head_id IN {near} OR +tail_id IN {near}) UNION ALL {facts} IS NULL LIMIT ?"

@@ -55,8 +55,12 @@ patterns = Table("patterns", metadata, Column("relation", Text), Column("pattern
 
 given_facts = Table("given_facts", metadata, *_triple(), Index("given_by_tail", "tail_id"), sqlite_with_rowid=False)
 
-# The given facts whose two entities share no sentence. Seeds are not listed.
-unmatched = Table("unmatched", metadata, *_triple(), Column("reason", Text, nullable=False), sqlite_with_rowid=False)
+# The relations whose given facts were sought in the text. Seeds are matched in a way of their own.
+sought = Table("sought", metadata, Column("relation", Text, primary_key=True))
+
+# Those of their facts of which the text names the head or the tail, with a reason if the two share no sentence.
+# The text names neither entity of most facts of a large KB, so those have no row.
+named_facts = Table("named_facts", metadata, *_triple(), Column("reason", Text), sqlite_with_rowid=False)
 
 # For an entity that the text never names, names in the text that are like its own, joined by |.
 near_spellings = Table(

@@ -9,6 +9,10 @@ def _has_verdict(condition: str = "1") -> str:
 
 DECIDED = _has_verdict()
 REJECTED = _has_verdict("v.verdict = 'reject'")
+# The given facts whose two entities share no sentence, each with its `reason`.
+UNMATCHED = """(SELECT head_id, relation, tail_id, coalesce(n.reason, 'neither found') AS reason
+    FROM given_facts LEFT JOIN named_facts n USING (head_id, relation, tail_id)
+    WHERE relation IN sought AND (n.head_id IS NULL OR n.reason IS NOT NULL))"""
 _HEAD, _TAIL = "coalesce(c.head_id, d.head_id)", "coalesce(c.tail_id, d.tail_id)"
 _DECISION = """d.verdict, d.origin, d.decided_at,
             d.head_id AS decided_head, d.relation AS decided_relation, d.tail_id AS decided_tail
@@ -60,7 +64,7 @@ VIEWS = {
         UNION ALL SELECT head_id, head, relation, tail_id, tail, source, score FROM new_facts""",
     "unmatched_facts": f"""
         SELECT {_FACT}, f.reason AS reason, near_h.spellings AS near_head, near_t.spellings AS near_tail
-        FROM unmatched f {_NAMES} LEFT JOIN near_spellings near_h ON near_h.entity_id = f.head_id
+        FROM {UNMATCHED} f {_NAMES} LEFT JOIN near_spellings near_h ON near_h.entity_id = f.head_id
             LEFT JOIN near_spellings near_t ON near_t.entity_id = f.tail_id""",
     # What the run found, and then the sentence of each accepted or corrected fact that the run did not find there.
     "evidence": f"""

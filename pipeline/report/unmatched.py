@@ -13,8 +13,8 @@ from pipeline.label.fuller_dates import kb_pairs
 from pipeline.label.matching import pair_keys
 from pipeline.label.pairing import find_candidates
 
-# By whether the text names the head (2) and the tail (1).
-REASONS = ("neither found", "head not found", "tail not found", "never together")
+# By whether the text names the head (2) and the tail (1). A fact that matched a sentence has none.
+_REASONS = (None, "head not found", "tail not found", "never together")
 MAX_SOUGHT = 10_000  # entities whose near spellings are sought: those in the most facts
 _NEIGHBOURS = 3  # names that are compared on each side, in each of three sorted lists
 _MIN_LIKENESS = 80  # of 100. "Acme Corp" is near "Acme", and "John Smith" is not near "John"
@@ -25,20 +25,22 @@ _FACTS_A_BATCH = 500_000
 def unmatched_tables(
     kb: KnowledgeBase, shards: list[ShardFiles], map_shards: MapShards
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The rows of the tables `unmatched` and `near_spellings`."""
+    """The rows of the tables `sought`, `named_facts` and `near_spellings`."""
     is_named, pairs, other_names = np.zeros(len(kb.entities), bool), [], set[str]()
     for entities, together, names in map_shards(_survey, [(shard,) for shard in shards], "Explaining"):
         is_named[entities] = True
         pairs.append(together)
         other_names.update(names)
-    facts = kb.facts[~np.isin(pair_keys(kb.facts["head"], kb.facts["tail"]), np.concatenate(pairs))]
-    ids, reasons = kb.entities["id"].array, pd.array(REASONS, "str")
-    for start in range(0, len(facts), _FACTS_A_BATCH):
-        batch = facts.iloc[start : start + _FACTS_A_BATCH]
-        reason = reasons[2 * is_named[batch["head"]] + is_named[batch["tail"]]]
-        yield "unmatched", batch.assign(head_id=ids[batch["head"]], tail_id=ids[batch["tail"]], reason=reason)
+    yield "sought", pd.DataFrame({"relation": kb.relations})
+    ids, named = kb.entities["id"].array, kb.facts[is_named[kb.facts["head"]] | is_named[kb.facts["tail"]]]
+    is_matched = np.isin(pair_keys(named["head"], named["tail"]), np.concatenate(pairs))
+    reasons = np.where(is_matched, 0, 2 * is_named[named["head"]] + is_named[named["tail"]])
+    named = named.assign(reason=pd.Series(np.array(_REASONS)[reasons], named.index, object))
+    for start in range(0, len(named), _FACTS_A_BATCH):
+        batch = named.iloc[start : start + _FACTS_A_BATCH]
+        yield "named_facts", batch.assign(head_id=ids[batch["head"]], tail_id=ids[batch["tail"]])
 
-    missed_facts = np.bincount(facts[["head", "tail"]].to_numpy().ravel(), minlength=len(ids)) * ~is_named
+    missed_facts = np.bincount(kb.facts[["head", "tail"]].to_numpy().ravel(), minlength=len(ids)) * ~is_named
     sought = np.argsort(-missed_facts, kind="stable")[: min(np.count_nonzero(missed_facts), MAX_SOUGHT)]
     # The text's spelling may be another entity of the KB, as when one row of the facts has a typing error.
     in_text = sorted(other_names.union(kb.entities["name"][is_named]))

@@ -115,13 +115,15 @@ def test_a_very_long_sentence_is_cut_around_the_names():
 def test_grades_each_relation_and_lists_unmatched_facts(workdir):
     facts = [found("a supplies b", 1.0), found("c supplies d", 0.8), found("e runs f", 0.6), found("g runs h", 0.2)]
     facts += [found("i partner_of j", 0.7), found("k run_by l", 0.9)]
-    unmatched = pd.DataFrame({"head_id": ["g"], "relation": "runs", "tail_id": "h", "reason": "head not found"})
+    named = pd.DataFrame({"head_id": [*"gl"], "relation": "runs", "tail_id": [*"hk"]})
+    named["reason"] = ["head not found", None]
     near = pd.DataFrame({"entity_id": ["g"], "spellings": "gg|G."})
     store(
         workdir / "kb.sqlite",
         facts,
         ["j partner_of i", "l runs k", "g runs h"],
-        unmatched=unmatched,
+        sought=pd.DataFrame({"relation": ["runs"]}),
+        named_facts=named,
         near_spellings=near,
     )
     page = read(workdir)
