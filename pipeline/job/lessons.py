@@ -8,7 +8,7 @@ import pandas as pd
 from pipeline.data.candidates import Candidates
 from pipeline.data.shard import MapShards, ShardFiles
 from pipeline.job.evidence import join_evidence
-from pipeline.label.fuller_dates import tail_readings, with_given_tails
+from pipeline.label.fuller_dates import states_given_fact, tail_readings
 from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
 from pipeline.model.evidence import extract_evidence
@@ -45,10 +45,13 @@ def gather_evidence_and_lessons(
 
 
 def _draw(student: Student, found: pd.DataFrame, facts: FactIndex, decisions: pd.DataFrame) -> pd.DataFrame:
-    """What `Student.fit` takes, with PASSAGE_COLUMNS: the best sentences of decided facts, and a sample of others."""
+    """What `Student.fit` takes, with PASSAGE_COLUMNS: the best sentences of decided facts, then a sample of others.
+
+    The relations take turns, so the sample may be cut short anywhere.
+    """
     found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(["relation", *PASSAGE_COLUMNS])
     verdicts = decisions.groupby(TRIPLE)["accepted"].min().astype(float).rename("verdict")  # a rejection wins
-    found = found.join(verdicts, on=TRIPLE).assign(given=facts.hold(with_given_tails(found, facts)))
+    found = found.join(verdicts, on=TRIPLE).assign(given=states_given_fact(found, facts))
 
     reviewed = found[found["verdict"].notna()].groupby(TRIPLE).head(CHECKS_A_FACT)
     others = found[found["verdict"].isna()]

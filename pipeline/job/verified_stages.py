@@ -153,7 +153,10 @@ def teach_student(
 
     from kb.knowledge import KnowledgeBase
     from pipeline.job.checks import CachedVerifier
+    from pipeline.job.evidence import load_evidence
+    from pipeline.label.fuller_dates import states_given_fact
     from pipeline.label.matching import FactIndex
+    from pipeline.model.confirmation import sentences_to_check
     from pipeline.model.files import load_model, save_model
     from pipeline.model.systems import VERIFIED_FACT_SYSTEM
     from pipeline.verify.implications import label_ceilings
@@ -166,6 +169,9 @@ def teach_student(
     if len(lessons) >= student.min_lessons:
         judge = CachedVerifier(model.verification.verifier, cache, workers)
         given, statements = FactIndex.of_kb(KnowledgeBase.load(kb), model.inverses), model.verification.statements
+        found, _ = load_evidence(evidence)
+        to_check = sentences_to_check(found, states_given_fact(found, given), model.verification)
+        lessons = student.worth_reading(lessons, len(to_check))
         answers = check_relations(judge, lessons, lessons["relation"].to_numpy(), statements)
         lessons["ceiling"] = label_ceilings(lessons, answers.log_odds, statements, given, judge)
         taught = student.clone().fit(lessons, answers, len(model.relations))

@@ -46,3 +46,8 @@ def given_tails(rows: pd.DataFrame, facts: FactIndex) -> np.ndarray:
 def with_given_tails(rows: pd.DataFrame, facts: FactIndex) -> pd.DataFrame:
     """So a fuller date is evidence for the given fact, and no new one."""
     return rows.assign(tail=given_tails(rows, facts))
+
+
+def states_given_fact(rows: pd.DataFrame, facts: FactIndex) -> np.ndarray:
+    """For rows of `head`, `relation` and `tail_readings`."""
+    return facts.hold(with_given_tails(rows, facts))

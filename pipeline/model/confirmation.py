@@ -3,13 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from pipeline.label.fuller_dates import with_given_tails
+from pipeline.label.fuller_dates import states_given_fact
 from pipeline.label.matching import FactIndex
 from pipeline.learn.supervision import TRIPLE
 from pipeline.model.evidence import DOUBTFUL
 from pipeline.score.calibration import log_odds_of, shifted
 from pipeline.verify.answers import Verifier
 from pipeline.verify.final_check import CHECK_COLUMNS, CHECKS_A_FACT, Verification
+
+
+def sentences_to_check(evidence: pd.DataFrame, is_given: np.ndarray, verification: Verification) -> pd.DataFrame:
+    """The best rows of each new fact."""
+    likely = evidence[~is_given & (evidence["score"] >= verification.final_check.floor)]
+    return likely.sort_values("score", ascending=False, kind="stable").groupby(TRIPLE).head(CHECKS_A_FACT)
 
 
 def confirm_evidence(
@@ -19,10 +25,10 @@ def confirm_evidence(
 
     A fact's other sentences score no higher than the checked ones, since they were less likely to begin with.
     """
-    is_given = given.hold(with_given_tails(evidence, given))
-    wanted = evidence[~is_given & (evidence["score"] >= verification.final_check.floor)]
-    wanted = wanted.sort_values("score", ascending=False, kind="stable").groupby(TRIPLE).head(CHECKS_A_FACT)
-    answers = verification.confirm(evidence.assign(given=is_given, passage=wanted["passage"]), verifier, limit)
+    is_given = states_given_fact(evidence, given)
+    wanted = sentences_to_check(evidence, is_given, verification)
+    rows = evidence.assign(given=is_given, passage=wanted["passage"])
+    answers = verification.confirm(rows, verifier, limit, sparing=True)
     before = wanted.loc[answers.index]
     shift = answers["log_odds"] - log_odds_of(before["score"].to_numpy())
     # The KB has calibrated the document model's scores. A statement may be too narrow or too wide, so it only reorders.

@@ -19,6 +19,14 @@ class Answers(NamedTuple):
     def take(self, rows: np.ndarray) -> Answers:
         return Answers(self.log_odds[rows], self.vectors[rows])
 
+    def improved(self, rows: np.ndarray, others: Answers) -> Answers:
+        """With the other answers for these rows, where their log odds are higher."""
+        if not (higher := others.log_odds > self.log_odds[rows]).any():
+            return self
+        log_odds, vectors = self.log_odds.copy(), self.vectors.copy()
+        log_odds[rows[higher]], vectors[rows[higher]] = others.take(higher)
+        return Answers(log_odds, vectors)
+
 
 NO_ANSWERS = Answers(np.zeros(0, np.float32), np.zeros((0, 0), np.float16))
 Verifier = Callable[[Sequence[Check]], Answers]

@@ -40,6 +40,8 @@ class StatementChooser(Storable):
     wordings: how many of the commonest wordings are drafts.
     min_uses: how many sentences must have a wording for it to compete with a name. Any wording fits its own sentence.
     facts: how many facts' sentences each draft is tried on. As many other pairs are, and half as many reversed.
+    first_facts: all drafts are first tried on so many. Those go on that have half the lead they need. If none has, and
+        the likeliest clearly fits, that settles it.
     tie: a draft must lead the likeliest by this over √facts, in merit, which is the area under the ROC curve.
     min_merit: a draft with less does not fit the facts.
     name_lead: how much more a wording needs to replace a name that does not fit.
@@ -48,6 +50,7 @@ class StatementChooser(Storable):
     wordings: int = 5
     min_uses: int = 3
     facts: int = 40
+    first_facts: int = 14
     tie: float = 0.45
     min_merit: float = 0.6
     name_lead: float = 0.2
@@ -74,14 +77,28 @@ class StatementChooser(Storable):
 
     def _contest(self, drafts: list[str], trial: Trial, verifier: Verifier) -> tuple[str, float]:
         """The first draft or, if another clearly beats it, the best. And its merit."""
-        facts, wrong = trial.facts[: self.facts], [trial.others[: self.facts]]
-        if trial.reversible and not trial.symmetric:
-            wrong.append(turned(facts[: self.facts // 2]))
-        passages = pd.concat([facts, *wrong])
-        log_odds, _ = check(verifier, pd.concat([passages] * len(drafts)), np.repeat(drafts, len(passages)).tolist())
-        merits = np.array([_merit(own[: len(facts)], own[len(facts) :]) for own in np.split(log_odds, len(drafts))])
-        best = int(merits.argmax()) if merits.max() > merits[0] + self.tie / np.sqrt(len(facts)) else 0
-        return drafts[best], merits[best]
+        margin = self._margin(min(self.facts, len(trial.facts)))
+        early = _merits(drafts, trial, self.first_facts, verifier)
+        rivals = [draft for draft, merit in zip(drafts, early, strict=True) if merit > early[0] + margin / 2]
+        if not rivals and early[0] >= self.min_merit + self._margin(self.first_facts):
+            return drafts[0], early[0]
+        finalists = [drafts[0], *rivals]
+        merits = _merits(finalists, trial, self.facts, verifier)
+        best = int(merits.argmax()) if merits.max() > merits[0] + margin else 0
+        return finalists[best], merits[best]
+
+    def _margin(self, facts: int) -> float:
+        return self.tie / facts**0.5
+
+
+def _merits(drafts: list[str], trial: Trial, size: int, verifier: Verifier) -> np.ndarray:
+    """On the sentences of so many facts."""
+    facts, wrong = trial.facts[:size], [trial.others[:size]]
+    if trial.reversible and not trial.symmetric:
+        wrong.append(turned(facts[: size // 2]))
+    passages = pd.concat([facts, *wrong])
+    log_odds, _ = check(verifier, pd.concat([passages] * len(drafts)), np.repeat(drafts, len(passages)).tolist())
+    return np.array([_merit(own[: len(facts)], own[len(facts) :]) for own in np.split(log_odds, len(drafts))])
 
 
 def _merit(right: np.ndarray, wrong: np.ndarray) -> float:

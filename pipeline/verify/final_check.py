@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from pipeline.learn.estimator import Storable
 from pipeline.score.calibration import log_odds_of
+from pipeline.verify.alternatives import check_sparingly
 from pipeline.verify.answers import Verifier
 from pipeline.verify.passages import PASSAGE_COLUMNS, turned
 from pipeline.verify.rivals import PLACE_COLUMNS, best_of_same_fact, rival_chances
@@ -103,14 +104,14 @@ class Verification(NamedTuple):
         """How many checks a sentence costs, for each relation."""
         return np.array([len(one.texts) for one in self.statements])
 
-    def confirm(self, rows: pd.DataFrame, verifier: Verifier, limit: int) -> pd.DataFrame:
+    def confirm(self, rows: pd.DataFrame, verifier: Verifier, limit: int, sparing: bool = False) -> pd.DataFrame:
         """Check the best rows that have a passage, up to the limit. For each: its `opinion`, and its new `log_odds`.
 
-        The rows have `score`, `relation` (a number), `given` and CHECK_COLUMNS.
+        The rows have `score`, `relation` (a number), `given` and CHECK_COLUMNS. For `sparing`, see `alternatives`.
         """
         check, asked = self.final_check, self._affordable(rows, limit)
         relations = asked["relation"].to_numpy()
-        answers = check_relations(verifier, asked, relations, self.statements)
+        answers = (check_sparingly if sparing else check_relations)(verifier, asked, relations, self.statements)
         student = self.student.predict(answers.vectors, relations) if self.student and len(asked) else None
         opinion = check.opinion(answers.log_odds, student)
 

@@ -12,6 +12,7 @@ from pipeline.verify.answers import Answers, Verifier
 from pipeline.verify.passages import PASSAGE_COLUMNS
 
 _PLACE = re.compile(r"\{(head|tail)\}")
+SURE = 3.0  # log odds
 
 
 class Statements(NamedTuple):
@@ -42,8 +43,11 @@ def check(verifier: Verifier, passages: pd.DataFrame, statements: Sequence[str])
 def check_relations(
     verifier: Verifier, passages: pd.DataFrame, relations: np.ndarray, statements: Sequence[Statements]
 ) -> Answers:
-    """Each passage against the best statement of its relation, which must have one."""
-    asked = [(row, text) for row, relation in enumerate(relations.tolist()) for text in statements[relation].texts]
-    rows = np.array([row for row, _ in asked], int)
-    answers = check(verifier, passages.iloc[rows], [text for _, text in asked])
-    return answers.take(pd.Series(answers.log_odds).groupby(rows).idxmax().to_numpy(int))
+    """Each passage against its relation's statements in turn, until one is surely stated. The best answer counts."""
+    texts = [statements[relation].texts for relation in relations.tolist()]
+    counts = np.array([len(own) for own in texts], int)
+    best = check(verifier, passages, [own[0] for own in texts])
+    for turn in range(1, counts.max(initial=0)):
+        rows = np.flatnonzero((counts > turn) & (best.log_odds < SURE))
+        best = best.improved(rows, check(verifier, passages.iloc[rows], [texts[row][turn] for row in rows]))
+    return best

@@ -23,6 +23,7 @@ class Student(Storable):
 
     lessons, lessons_a_relation: the most sentences to learn from, in all and for one relation. Half have a head that
         the KB covers, if there are so many, since it says more of those.
+    free_lessons: beyond this many, there are no more lessons than sentences for the final check, which they serve.
     min_lessons: with fewer in all, there is no student.
     shards: how many of the corpus's the sentences are drawn from.
     sharpness, verifier_weight, fact_odds: the teacher's log odds are the first times the sum of the extractor's, the
@@ -33,6 +34,7 @@ class Student(Storable):
 
     lessons: int = 12_000
     lessons_a_relation: int = 1_000
+    free_lessons: int = 4_000
     min_lessons: int = 200
     shards: int = 32
     sharpness: float = 1.5
@@ -43,6 +45,12 @@ class Student(Storable):
 
     weights_: np.ndarray = learned()  # a row for each relation
     biases_: np.ndarray = learned()
+
+    def worth_reading(self, lessons: pd.DataFrame, sentences_to_check: int) -> pd.DataFrame:
+        """The first of the lessons, and all that the user has decided."""
+        is_decided = lessons["verdict"].notna()
+        is_early = (~is_decided).cumsum() <= max(self.free_lessons, sentences_to_check)
+        return lessons[is_decided | is_early].reset_index(drop=True)
 
     def fit(self, lessons: pd.DataFrame, answers: Answers, relations: int) -> Self:
         """Each lesson has `relation`, the extractor's `score`, `given`, a `ceiling` and a `verdict` of 1, 0 or NaN."""

@@ -13,7 +13,7 @@ from pipeline.verify.drafting import as_the_text_has_it, from_name, from_sentenc
 from pipeline.verify.final_check import FinalCheck, Verification
 from pipeline.verify.passages import cut_passages
 from pipeline.verify.rivals import PLACE_COLUMNS
-from pipeline.verify.statements import Statements, check_relations, fill
+from pipeline.verify.statements import Statements, fill
 
 ENTITIES = [("a", "Maria Tolland", "PERSON", ""), ("b", "Harbex Systems", "ORG", "")]
 
@@ -173,12 +173,6 @@ def passages(count):
     return pd.DataFrame({"passage": ["p"] * count, "head_words": "a", "tail_words": "b"})
 
 
-def test_the_best_alternative_counts():
-    statements = [Statements(["{head}{tail}", "{head} {tail}"]), Statements(["{head}  {tail}", "{tail}"])]
-    best = check_relations(by_length, passages(2), np.array([1, 0]), statements)
-    assert (best.log_odds.tolist(), best.vectors.tolist()) == ([4, 3], [[4], [3]])
-
-
 def test_the_limit_goes_to_the_best_rows_and_counts_each_alternative():
     verification = Verification("", [Statements(["{head}{tail}", "{head} {tail}"]), Statements([])], FinalCheck())
     rows = passages(4).assign(relation=[0, 0, 0, 1], score=[0.5, 0.9, 0.7, 0.99], given=False, competes=False)
@@ -203,3 +197,26 @@ def test_a_rare_wording_never_replaces_the_name(uses, chosen):
     facts = passages(8).assign(wording=["{head} ships to {tail}."] * uses + [""] * (8 - uses))
     trial = Trial("supplies", [], facts, passages(8).assign(passage="other"), reversible=False, symmetric=False)
     assert StatementChooser().choose(trial, likes_the_wording).texts == [chosen]
+
+
+@pytest.mark.parametrize(
+    ("fitting", "chosen", "sentences_read"),
+    [
+        ("supplies", "{head} supplies {tail}.", {"supplies": 14, "ships": 14}),
+        ("ships", "{head} ships to {tail}.", {"supplies": 40, "ships": 40}),
+        ("neither", "{head} supplies {tail}.", {"supplies": 40, "ships": 40}),
+    ],
+)
+def test_drafts_are_tried_on_all_facts_only_if_the_first_few_leave_doubt(fitting, chosen, sentences_read):
+    asked = set()
+
+    def verifier(checks):
+        asked.update(checks)
+        says = [passage.startswith("Alice") or (passage.isdigit() and fitting in text) for passage, text in checks]
+        return Answers(np.where(says, 5.0, -5.0), np.zeros((len(checks), 1)))
+
+    facts = passages(40).assign(passage=list(map(str, range(40))), wording="{head} ships to {tail}.")
+    trial = Trial("supplies", [], facts, passages(40), reversible=False, symmetric=False)
+    assert StatementChooser().choose(trial, verifier).texts == [chosen]
+    read = [text for passage, text in asked if passage.isdigit()]
+    assert {"supplies": read.count("a supplies b."), "ships": read.count("a ships to b.")} == sentences_read

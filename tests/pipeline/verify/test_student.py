@@ -45,6 +45,12 @@ def test_a_ceiling_binds_the_teacher_and_not_the_user():
     assert predicted == pytest.approx(np.where(table["relation"], 1, 0.3), abs=1e-3)
 
 
+@pytest.mark.parametrize(("to_check", "others"), [(0, 100), (300, 300), (10_000, SIZE - 1)])
+def test_there_are_no_more_lessons_than_final_checks_but_for_the_decided(to_check, others):
+    table = lessons(0)[0].assign(number=range(SIZE), verdict=[np.nan] * (SIZE - 1) + [1.0])
+    assert Student(free_lessons=100).worth_reading(table, to_check)["number"].tolist() == [*range(others), SIZE - 1]
+
+
 def test_a_relation_without_lessons_gets_what_all_share():
     table, answers, _ = lessons(0)
     student = Student().fit(table, answers, relations=3)
